@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(rankdrill VERSION 0.1.0 LANGUAGES CXX)
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  message(FATAL_ERROR "rankdrill runs on x86-64 Linux, which takes in WSL2. "
+                      "This is ${CMAKE_SYSTEM_PROCESSOR} ${CMAKE_SYSTEM_NAME}.")
+endif()
+
+option(RANKDRILL_TESTS "Build the tests" OFF)
+option(RANKDRILL_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${RANKDRILL_WERROR}>>:-Werror>")
+
+include(cmake/Dependencies.cmake)
+include(cmake/Nvidia.cmake)
+
+# rankdrill finds its helper programs and scenarios beside itself.
+set(RANKDRILL_LIBEXEC ${PROJECT_BINARY_DIR}/libexec)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios ${PROJECT_BINARY_DIR}/scenarios SYMBOLIC)
+function(add_helper_program name)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${RANKDRILL_LIBEXEC})
+endfunction()
+
+add_subdirectory(base)
+add_subdirectory(sim)
+add_subdirectory(faults)
+add_subdirectory(runner)
+if(RANKDRILL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,119 @@
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+
+#include "base/errors.h"
+
+namespace rankdrill {
+namespace {
+
+constexpr std::string_view kSpace = " \t\r\n";
+
+template <class Number>
+std::optional<Number> to_number(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// The length of the harmless character that `text` starts with, or 0.
+std::size_t printable_length(std::string_view text) {
+  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
+  const unsigned lead = byte(0);
+  if (lead < 0x80) return (lead >= 0x20 && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
+  if (lead < 0xc2 || lead > 0xf4) return 0;
+  const std::size_t length = lead < 0xe0 ? 2 : (lead < 0xf0 ? 3 : 4);
+  if (text.size() < length) return 0;
+  for (std::size_t i = 1; i < length; ++i) {
+    if ((byte(i) & 0xc0U) != 0x80) return 0;
+  }
+  const bool c1_control = lead == 0xc2 && byte(1) < 0xa0;
+  return c1_control ? 0 : length;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  const auto first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+Strings split_words(std::string_view text) {
+  Strings words;
+  for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
+    words.emplace_back(text.substr(0, text.find_first_of(kSpace)));
+  }
+  return words;
+}
+
+Strings split_lines(std::string_view text) {
+  Strings lines;
+  while (!text.empty()) {
+    lines.emplace_back(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
+  }
+  return lines;
+}
+
+std::string format_bytes(std::size_t bytes) {
+  if (bytes < 1024) return fmt::format("{} B", bytes);
+  double value = static_cast<double>(bytes) / 1024;
+  for (const char* unit : {"KiB", "MiB"}) {
+    if (value < 1024) return fmt::format("{:.2f} {}", value, unit);
+    value /= 1024;
+  }
+  return fmt::format("{:.2f} GiB", value);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t length = printable_length(text);
+    result += length > 0 ? text.substr(0, length) : "\uFFFD";
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::optional<std::int64_t> to_integer(std::string_view text) {
+  return to_number<std::int64_t>(text);
+}
+
+std::optional<double> to_real(std::string_view text) { return to_number<double>(text); }
+
+int parse_integer(std::string_view what, std::string_view text, int least, int most) {
+  const auto value = to_integer(text);
+  if (!value || *value < least || *value > most) {
+    throw BadInput(
+        fmt::format("{} must be a whole number from {} to {}, not '{}'", what, least, most, text));
+  }
+  return static_cast<int>(*value);
+}
+
+double parse_real(std::string_view what, std::string_view text, double least, double most) {
+  const auto value = to_real(text);
+  if (!value || std::isnan(*value) || *value < least || *value > most) {
+    throw BadInput(
+        fmt::format("{} must be a number from {} to {}, not '{}'", what, least, most, text));
+  }
+  return *value;
+}
+
+}  // namespace rankdrill

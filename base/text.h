@@ -1,0 +1,37 @@
+// Small string helpers, and the parsing of what people type.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rankdrill {
+
+using Strings = std::vector<std::string>;
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+Strings split_words(std::string_view text);
+// Splits at '\n'. A final newline starts no further line.
+Strings split_lines(std::string_view text);
+
+// "1.50 MiB".
+std::string format_bytes(std::size_t bytes);
+// "1 rank", "2 ranks".
+std::string counted(std::size_t count, std::string_view noun);
+
+// Replaces control characters and invalid UTF-8, so that the text cannot drive a terminal.
+std::string printable(std::string_view text);
+
+// The whole of `text` as a number, or nothing.
+std::optional<std::int64_t> to_integer(std::string_view text);
+std::optional<double> to_real(std::string_view text);
+
+// These throw BadInput, which calls the value `what`.
+int parse_integer(std::string_view what, std::string_view text, int least, int most);
+double parse_real(std::string_view what, std::string_view text, double least, double most);
+
+}  // namespace rankdrill

@@ -1,0 +1,13 @@
+# System libraries. tools/lib/packages.sh names the Debian package of each.
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(CLI11 REQUIRED CONFIG)
+find_package(Eigen3 REQUIRED CONFIG)
+find_package(fmt 9 REQUIRED CONFIG)
+find_package(nlohmann_json 3.11 REQUIRED CONFIG)
+find_package(tomlplusplus REQUIRED CONFIG)
+
+find_package(PkgConfig REQUIRED)
+foreach(library libedit libelf libmnl libnftables re2)
+  pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+endforeach()

@@ -1,0 +1,39 @@
+# Everything that does not depend on which device a program has.
+add_library(sim
+  comm/communicator.cpp comm/peers.cpp comm/rendezvous.cpp comm/store.cpp comm/watchdog.cpp
+  device/memory.cpp device/nccl_api.cpp
+  train/activations.cpp train/checkpoint.cpp train/corpus.cpp train/model.cpp train/optimizer.cpp
+  train/parameters.cpp train/trainer.cpp
+  control.cpp log.cpp rank.cpp settings.cpp)
+target_link_libraries(sim PUBLIC base nvidia_headers Boost::headers ${CMAKE_DL_LIBS}
+                          PRIVATE nlohmann_json::nlohmann_json)
+
+add_library(train_main OBJECT main.cpp)
+target_link_libraries(train_main PUBLIC sim)
+
+add_library(virtual_nvml MODULE device/virtual/nvml.cpp)
+target_include_directories(virtual_nvml PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_options(virtual_nvml PRIVATE LINKER:-soname,libnvidia-ml.so.1)
+set_target_properties(virtual_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
+                                              LIBRARY_OUTPUT_DIRECTORY ${RANKDRILL_LIBEXEC})
+
+add_library(virtual_device OBJECT
+  device/virtual/idle.cpp device/virtual/nccl_host.cpp device/virtual/nccl_layout.cpp
+  device/virtual/redirect.cpp device/virtual/ring.cpp device/virtual/runtime.cpp
+  device/virtual/stream.cpp device/virtual/virtual_device.cpp)
+target_link_libraries(virtual_device PUBLIC sim PRIVATE Eigen3::Eigen PkgConfig::libelf)
+# NCCL's calls reach idle.cpp only if the program exports these.
+foreach(call accept poll recv sched_yield)
+  target_link_options(virtual_device INTERFACE LINKER:--export-dynamic-symbol=${call})
+endforeach()
+add_dependencies(virtual_device virtual_nvml)
+
+add_helper_program(train)
+target_link_libraries(train PRIVATE train_main virtual_device)
+
+if(RANKDRILL_HAS_CUDA)
+  add_library(cuda_device OBJECT device/cuda/cuda_device.cpp device/cuda/launch.cu)
+  target_link_libraries(cuda_device PUBLIC sim CUDA::cudart_static CUDA::cublas)
+  add_helper_program(train-gpu)
+  target_link_libraries(train-gpu PRIVATE train_main cuda_device)
+endif()

@@ -1,0 +1,68 @@
+#include "sim/comm/watchdog.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rankdrill {
+namespace {
+constexpr Milliseconds kTick{20};
+}
+
+Watchdog::Watchdog(Handler handler) : handler_(std::move(handler)) {}
+
+Watchdog::~Watchdog() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  wake_.notify_one();
+  thread_.join();
+}
+
+void Watchdog::run() {
+  std::unique_lock lock(mutex_);
+  while (!wake_.wait_for(lock, kTick, [this] { return closing_; })) {
+    if (!wait_) continue;
+    if (const auto trouble = inspect(*wait_)) {
+      handler_(*trouble);
+      wait_.reset();
+    }
+  }
+}
+
+std::optional<Trouble> Watchdog::inspect(Wait& wait) {
+  // Deadlines are short, so time in which this process did not run at all (a suspended laptop, an
+  // overloaded machine) is not held against its peers.
+  const auto now = Clock::now();
+  wait.counted += std::min<Clock::duration>(now - wait.last_seen, 2 * kTick);
+  wait.last_seen = now;
+
+  const auto waited = std::chrono::duration_cast<Milliseconds>(now - wait.began).count();
+  const std::string status = wait.status.empty() ? "" : "; " + wait.status;
+  if (const auto error = wait.poll ? wait.poll() : std::nullopt) {
+    return Trouble{Trouble::kError,
+                   fmt::format("{} failed after {} ms{}\n{}", wait.what, waited, status, *error)};
+  }
+  if (wait.counted < wait.limit) return std::nullopt;
+  return Trouble{Trouble::kTimeout, fmt::format("{} timed out after {} ms (limit {} ms){}",
+                                                wait.what, waited, wait.limit.count(), status)};
+}
+
+Watchdog::Watch::Watch(Watchdog& watchdog, std::string what, Milliseconds limit, ErrorPoll poll)
+    : watchdog_(watchdog) {
+  const std::lock_guard lock(watchdog_.mutex_);
+  watchdog_.wait_ = Wait{.what = std::move(what), .limit = limit, .poll = std::move(poll)};
+}
+
+Watchdog::Watch::~Watch() {
+  const std::lock_guard lock(watchdog_.mutex_);
+  watchdog_.wait_.reset();
+}
+
+void Watchdog::Watch::note(std::string status) {
+  const std::lock_guard lock(watchdog_.mutex_);
+  if (watchdog_.wait_) watchdog_.wait_->status = std::move(status);
+}
+
+}  // namespace rankdrill

@@ -1,0 +1,46 @@
+// What a rank and its launcher say to each other, over a socket that the rank inherits.
+//
+// The rank sends events, one JSON object a line. After kReady and after each of the last three it
+// waits for the launcher's leave, which is one byte. The first wait lets all ranks start together
+// however slowly they loaded; the other holds a failing job still while evidence is taken.
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "sim/train/step_metrics.h"
+
+namespace rankdrill {
+
+inline constexpr int kControlDescriptor = 3;
+
+struct RankEvent {
+  enum Kind { kReady, kConnected, kStep, kFinished, kFailed, kTimedOut };
+  Kind kind;
+  StepMetrics metrics{};  // For kStep.
+};
+
+std::string encode(const RankEvent& event);
+RankEvent decode_event(std::string_view line);
+
+// A line of metrics.jsonl, without the newline. JSON has no NaN, so a number that is not finite is
+// written as null and read back as NaN.
+std::string encode(const StepMetrics& metrics);
+StepMetrics decode_metrics(std::string_view line);
+
+// The rank's end. Without a launcher it sends nothing and never waits.
+class LauncherLink {
+ public:
+  explicit LauncherLink(bool connected) : connected_(connected) {}
+
+  void send(const RankEvent& event);
+  // Also returns if the launcher has gone.
+  void send_and_wait(RankEvent::Kind kind);
+
+ private:
+  bool connected_;
+  std::mutex mutex_;
+};
+
+}  // namespace rankdrill

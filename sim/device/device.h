@@ -1,0 +1,56 @@
+// The one interface between the job and a GPU, real or virtual.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "base/files.h"
+#include "sim/device/kernels.h"
+#include "sim/device/nccl_api.h"
+
+namespace rankdrill {
+
+// C = alpha * op(A) * op(B) + beta * C for `batches` packed matrices, column-major as in BLAS.
+// op(A) is m x k and op(B) is k x n. The job uses it through matmul.h.
+struct Gemm {
+  bool transpose_a, transpose_b;
+  int m, n, k, batches;
+  float alpha, beta;
+  const float *a, *b;
+  float* c;
+
+  int leading_a() const { return transpose_a ? k : m; }
+  int leading_b() const { return transpose_b ? n : k; }
+};
+
+// Work is queued on one stream and runs later, in order. Errors throw std::runtime_error.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual std::string name() const = 0;
+
+  // Null when the card has no room. The job allocates through DeviceMemory.
+  virtual void* allocate(std::size_t bytes) = 0;
+  // Waits for queued work first.
+  virtual void release(void* memory) noexcept = 0;
+
+  // Copies in either direction, after the queued work, and returns when it is done.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void launch(const kernels::Kernel& kernel) = 0;
+  virtual void gemm(const Gemm& product) = 0;
+  virtual void synchronize() = 0;
+
+  // The stream on which NCCL is to queue collectives.
+  virtual cudaStream_t stream() = 0;
+
+  // Loads a libnccl for this device, once in a process. Throws CannotRun if it will not work.
+  virtual NcclApi load_nccl(const fs::path& library) = 0;
+};
+
+// A program links either virtual/ or cuda/, and that one defines these. Both throw CannotRun.
+int device_count();
+std::unique_ptr<Device> open_device(int ordinal);
+
+}  // namespace rankdrill

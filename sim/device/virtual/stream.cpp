@@ -1,0 +1,103 @@
+#include "sim/device/virtual/stream.h"
+
+#include <set>
+#include <vector>
+
+namespace rankdrill::vgpu {
+namespace {
+
+struct Registry {
+  std::mutex mutex;
+  std::set<const Stream*> streams;
+};
+
+Registry& registry() {
+  static Registry all;
+  return all;
+}
+
+}  // namespace
+
+bool Marker::reached() const {
+  if (!progress_) return true;
+  const std::lock_guard lock(progress_->mutex);
+  return progress_->finished >= target_;
+}
+
+void Marker::wait() const {
+  if (!progress_) return;
+  std::unique_lock lock(progress_->mutex);
+  progress_->changed.wait(lock, [&] { return progress_->finished >= target_; });
+}
+
+Stream::Stream() {
+  const std::lock_guard lock(registry().mutex);
+  registry().streams.insert(this);
+}
+
+Stream::~Stream() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  wake_.notify_one();
+  if (worker_.joinable()) worker_.join();
+  const std::lock_guard lock(registry().mutex);
+  registry().streams.erase(this);
+}
+
+void Stream::enqueue(std::function<void()> task) {
+  const std::lock_guard lock(mutex_);
+  tasks_.push_back(std::move(task));
+  ++enqueued_;
+  if (!worker_.joinable()) worker_ = std::thread([this] { work(); });
+  wake_.notify_one();
+}
+
+Marker Stream::mark() const {
+  const std::lock_guard lock(mutex_);
+  return {progress_, enqueued_};
+}
+
+void Stream::wait_for(const Marker& marker) {
+  if (!marker.reached()) enqueue([marker] { marker.wait(); });
+}
+
+void Stream::synchronize_all() {
+  std::vector<Marker> markers;
+  {
+    const std::lock_guard lock(registry().mutex);
+    for (const Stream* stream : registry().streams) markers.push_back(stream->mark());
+  }
+  for (const Marker& marker : markers) marker.wait();
+}
+
+void Stream::work() {
+  while (true) {
+    std::function<void()> task;
+    {
+      std::unique_lock lock(mutex_);
+      wake_.wait(lock, [&] { return closing_ || !tasks_.empty(); });
+      if (tasks_.empty()) return;
+      task = std::move(tasks_.front());
+      tasks_.pop_front();
+    }
+    task();
+    const std::lock_guard lock(progress_->mutex);
+    ++progress_->finished;
+    progress_->changed.notify_all();
+  }
+}
+
+void Event::record(const Stream& stream) {
+  Marker marker = stream.mark();
+  const std::lock_guard lock(mutex_);
+  latest_ = std::move(marker);
+}
+
+Marker Event::latest() const {
+  const std::lock_guard lock(mutex_);
+  return latest_;
+}
+
+}  // namespace rankdrill::vgpu

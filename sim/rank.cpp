@@ -1,0 +1,132 @@
+#include "sim/rank.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "base/text.h"
+#include "sim/comm/rendezvous.h"
+#include "sim/control.h"
+#include "sim/log.h"
+
+namespace rankdrill {
+namespace {
+
+// NCCL's threads may still be running, so no static destructor may.
+[[noreturn]] void exit_now(int code) {
+  std::fflush(stdout);
+  _exit(code);
+}
+
+// Call before any other thread starts, so that they all leave the signal to this one.
+void log_termination() {
+  std::signal(SIGPIPE, SIG_IGN);
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread([signals] {
+    int signal = 0;
+    sigwait(&signals, &signal);
+    log::warning("main", "received SIGTERM");
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+    std::raise(signal);
+  }).detach();
+}
+
+void log_start(const Peers& peers, const Settings& settings) {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  log::info("main", "rank {} of {} on {}, local rank {}, pid {}", peers.rank, peers.world_size,
+            host.data(), peers.local_rank, getpid());
+  if (std::getenv("OMP_NUM_THREADS") == nullptr && peers.local_rank == 0) {
+    log::warning("main", "OMP_NUM_THREADS is not set; each rank computes on one thread");
+  }
+  if (peers.rank == 0) log::write("INFO", "config", settings.to_text());
+}
+
+// Owns everything that must stay as it is, sockets and all, while a failure is examined.
+class Rank {
+ public:
+  Rank(RankOptions options, Peers peers, Settings settings)
+      : options_(std::move(options)),
+        peers_(std::move(peers)),
+        settings_(std::move(settings)),
+        launcher_(options_.supervised),
+        device_(open_device(options_.gpu.value_or(peers_.local_rank))),
+        nccl_(device_->load_nccl(options_.nccl)),
+        memory_(*device_, static_cast<std::size_t>(settings_.gpu_memory_mib * (1U << 20U))),
+        watchdog_([this](const Trouble& trouble) { fail("watchdog", trouble); }),
+        comm_(nccl_, *device_, watchdog_, peers_, Milliseconds(settings_.collective_timeout_ms)) {}
+
+  [[noreturn]] void run() {
+    try {
+      log::info("main", "using {} with {}", device_->name(), format_bytes(memory_.capacity()));
+      trainer_.emplace(memory_, comm_, settings_, options_.volumes);
+      launcher_.send_and_wait(RankEvent::kReady);
+      connect();
+      launcher_.send({RankEvent::kConnected});
+      trainer_->run([this](const StepMetrics& step) { launcher_.send({RankEvent::kStep, step}); });
+      launcher_.send_and_wait(RankEvent::kFinished);
+      comm_.close();
+    } catch (const std::exception& error) {
+      const std::string position = trainer_ ? trainer_->position() : "while building the model";
+      fail("main", {Trouble::kError, fmt::format("stopped {}: {}", position, error.what())});
+    }
+    exit_now(EXIT_SUCCESS);
+  }
+
+ private:
+  void connect() {
+    const Milliseconds limit(settings_.init_timeout_ms);
+    const bool by_store = settings_.rendezvous == "store";
+    log::info("comm", "meeting the other ranks through {}",
+              by_store ? "the store" : "NCCL's bootstrap");
+    comm_.connect(by_store ? store_.meet(nccl_, peers_, watchdog_, limit) : make_nccl_id(nccl_),
+                  limit);
+    comm_.prove(memory_);
+  }
+
+  // From the main thread or the watchdog's. The first to fail reports, and the other waits here.
+  [[noreturn]] void fail(std::string_view part, const Trouble& trouble) {
+    failing_.lock();
+    log::write("ERROR", part, trouble.message);
+    launcher_.send_and_wait(trouble.kind == Trouble::kTimeout ? RankEvent::kTimedOut
+                                                              : RankEvent::kFailed);
+    comm_.abort();
+    exit_now(EXIT_FAILURE);
+  }
+
+  RankOptions options_;
+  Peers peers_;
+  Settings settings_;
+  LauncherLink launcher_;
+  std::mutex failing_;
+  std::unique_ptr<Device> device_;
+  NcclApi nccl_;
+  DeviceMemory memory_;
+  Watchdog watchdog_;
+  StoreRendezvous store_;
+  Communicator comm_;
+  std::optional<Trainer> trainer_;
+};
+
+}  // namespace
+
+void run_rank(const RankOptions& options) {
+  try {
+    const Peers peers = Peers::from_environment();
+    log::start(peers.rank);
+    const Settings settings = Settings::from_text(read_file(options.config));
+    if (settings.rendezvous == "nccl") point_nccl_at_master(peers);
+    log_termination();
+    log_start(peers, settings);
+    Rank(options, peers, settings).run();
+  } catch (const std::exception& error) {
+    log::error("main", "cannot start: {}", error.what());
+    exit_now(EXIT_FAILURE);
+  }
+}
+
+}  // namespace rankdrill

@@ -1,0 +1,21 @@
+// One rank's life, from its environment to its exit.
+#pragma once
+
+#include <optional>
+
+#include "sim/train/trainer.h"
+
+namespace rankdrill {
+
+struct RankOptions {
+  fs::path config;
+  fs::path nccl;
+  Volumes volumes;
+  std::optional<int> gpu;  // LOCAL_RANK, if not given.
+  bool supervised = false;
+};
+
+// Exits the process, with 0 once training has finished and with 1 after logging why it has not.
+[[noreturn]] void run_rank(const RankOptions& options);
+
+}  // namespace rankdrill

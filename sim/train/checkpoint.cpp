@@ -1,0 +1,84 @@
+#include "sim/train/checkpoint.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/crc.hpp>
+#include <cstring>
+
+namespace rankdrill {
+namespace {
+
+constexpr std::size_t kKept = 2;
+
+struct Header {
+  std::uint32_t checksum;  // Of everything after it.
+  std::int32_t step;
+};
+
+std::uint32_t checksum(std::string_view contents) {
+  contents.remove_prefix(sizeof Header::checksum);
+  boost::crc_32_type crc;
+  crc.process_bytes(contents.data(), contents.size());
+  return crc.checksum();
+}
+
+// Oldest first.
+std::vector<fs::path> list_checkpoints(const fs::path& folder) {
+  std::vector<fs::path> files;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (entry.path().extension() == ".ckpt") files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace
+
+fs::path save_checkpoint(const fs::path& folder, int step, const TrainingState& state) {
+  Header header{.checksum = 0, .step = step};
+  std::string contents(reinterpret_cast<const char*>(&header), sizeof header);
+  for (const Buffer<float>* buffer : state) {
+    const std::vector<float> values = buffer->download();
+    contents.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+  }
+  header.checksum = checksum(contents);
+  std::memcpy(contents.data(), &header, sizeof header);
+
+  fs::path file = folder / fmt::format("step-{:06}.ckpt", step);
+  replace_file(file, contents);
+  const std::vector<fs::path> files = list_checkpoints(folder);
+  for (std::size_t i = 0; i + kKept < files.size(); ++i) fs::remove(files[i]);
+  return file;
+}
+
+std::optional<fs::path> newest_checkpoint(const fs::path& folder) {
+  const std::vector<fs::path> files = list_checkpoints(folder);
+  return files.empty() ? std::nullopt : std::optional(files.back());
+}
+
+int load_checkpoint(const fs::path& file, const TrainingState& state) {
+  const std::string contents = read_file(file);
+  std::size_t expected = sizeof(Header);
+  for (const Buffer<float>* buffer : state) expected += buffer->size() * sizeof(float);
+  if (contents.size() != expected) {
+    throw std::runtime_error(fmt::format("{} holds {} bytes, and this model's checkpoints hold {}",
+                                         file.string(), contents.size(), expected));
+  }
+  Header header{};
+  std::memcpy(&header, contents.data(), sizeof header);
+  if (header.checksum != checksum(contents)) {
+    throw std::runtime_error(file.string() + " fails its checksum");
+  }
+
+  const char* next = contents.data() + sizeof header;
+  for (Buffer<float>* buffer : state) {
+    std::vector<float> values(buffer->size());
+    std::memcpy(values.data(), next, values.size() * sizeof(float));
+    buffer->upload(values);
+    next += values.size() * sizeof(float);
+  }
+  return header.step;
+}
+
+}  // namespace rankdrill
