@@ -1,0 +1,82 @@
+#include "faults/mechanism.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/spelling.h"
+
+namespace rankdrill::faults {
+namespace {
+
+template <class Parse>
+auto blame(const std::string& parameter, Parse parse) {
+  try {
+    return parse();
+  } catch (const BadInput& error) {
+    throw BadArgument(parameter, error.what());
+  }
+}
+
+bool is_on_subnet(std::string_view address) {
+  if (!address.starts_with(kSubnetPrefix)) return false;
+  const auto host = to_integer(address.substr(kSubnetPrefix.size()));
+  return host && *host >= 1 && *host <= 254;
+}
+
+}  // namespace
+
+const std::string& Arguments::text(const std::string& name) const { return values_.at(name); }
+
+int Arguments::integer(const std::string& name, int least, int most) const {
+  return blame(name, [&] { return parse_integer(name, text(name), least, most); });
+}
+
+std::size_t Arguments::choice(const std::string& name, const Strings& valid) const {
+  return blame(name, [&] { return choose(name, text(name), valid); });
+}
+
+const std::string& Arguments::address(const std::string& name, const World& world) const {
+  const std::string& value = text(name);
+  if (value != "localhost" && value != "127.0.0.1" && !is_on_subnet(value) &&
+      std::ranges::count(world.nodes, value, &Node::name) == 0) {
+    throw BadArgument(name, fmt::format("'{}' is outside the job: use a node's name, localhost, "
+                                        "127.0.0.1 or an address in {}0/24",
+                                        value, kSubnetPrefix));
+  }
+  return value;
+}
+
+Node& Arguments::node(World& world) const {
+  return world.nodes[choice("node", names_of(world.nodes, &Node::name))];
+}
+
+std::vector<Node*> Arguments::nodes(World& world) const {
+  Strings valid = names_of(world.nodes, &Node::name);
+  valid.emplace_back("all");
+  const std::size_t chosen = choice("node", valid);
+  std::vector<Node*> nodes;
+  for (std::size_t i = 0; i < world.nodes.size(); ++i) {
+    if (chosen == i || chosen == world.nodes.size()) nodes.push_back(&world.nodes[i]);
+  }
+  return nodes;
+}
+
+PortRule::Verdict Arguments::verdict() const {
+  constexpr std::array kVerdicts = {PortRule::kDrop, PortRule::kReset, PortRule::kProhibit};
+  return kVerdicts.at(choice("verdict", {"drop", "reset", "prohibit"}));
+}
+
+void Arguments::copy_to_setting(const std::string& name, World& world) const {
+  blame(name, [&] { world.settings.set(name, text(name)); });
+}
+
+std::string_view describe(PortRule::Verdict verdict) {
+  constexpr std::array<std::string_view, 4> kPhrases = {
+      "are accepted", "are dropped without an answer", "are answered with a TCP reset",
+      "are answered with ICMP \"administratively prohibited\""};
+  return kPhrases.at(verdict);
+}
+
+}  // namespace rankdrill::faults

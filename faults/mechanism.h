@@ -1,0 +1,64 @@
+// A mechanism is one way to change the World: a fault that breaks it, or a repair that a fix uses.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/errors.h"
+#include "faults/world.h"
+
+namespace rankdrill::faults {
+
+// Says which parameter is wrong, so that the scenario's reader can point at its line.
+struct BadArgument : BadInput {
+  BadArgument(std::string parameter, const std::string& message)
+      : BadInput(message), parameter(std::move(parameter)) {}
+  std::string parameter;
+};
+
+// A scenario's values for a mechanism's parameters. Every accessor throws BadArgument.
+class Arguments {
+ public:
+  explicit Arguments(std::map<std::string, std::string> values) : values_(std::move(values)) {}
+
+  const std::string& text(const std::string& name) const;
+  int integer(const std::string& name, int least, int most) const;
+  int port(const std::string& name) const { return integer(name, 1, 65'535); }
+  // The position of the value in `valid`.
+  std::size_t choice(const std::string& name, const Strings& valid) const;
+  // One of the job's nodes, loopback, or an address on the nodes' subnet: never a real host.
+  const std::string& address(const std::string& name, const World& world) const;
+
+  // The parameter "node": one node's name or, for nodes(), also "all".
+  Node& node(World& world) const;
+  std::vector<Node*> nodes(World& world) const;
+  // The parameter "verdict": "drop", "reset" or "prohibit".
+  PortRule::Verdict verdict() const;
+  // Changes the job's setting of this name to the parameter's value.
+  void copy_to_setting(const std::string& name, World& world) const;
+
+ private:
+  std::map<std::string, std::string> values_;
+};
+
+template <class Result>
+struct Mechanism {
+  using Apply = Result(World& world, const Arguments& arguments);
+  std::string_view name;
+  Strings parameters;  // All are required.
+  Apply* apply;
+};
+
+// A fault returns what it did, as a sentence for the debrief.
+using Fault = Mechanism<std::string>;
+using Repair = Mechanism<void>;
+
+// How a blocked connection looks, to finish a sentence: "are dropped without an answer".
+std::string_view describe(PortRule::Verdict verdict);
+
+const std::vector<Fault>& all_faults();
+const std::vector<Repair>& all_repairs();
+
+}  // namespace rankdrill::faults

@@ -1,0 +1,10 @@
+// Copies the whole corpus to a node again.
+#include "faults/mechanism.h"
+
+namespace rankdrill::faults {
+
+void restage_data(World& world, const Arguments& arguments) {
+  for (Node* node : arguments.nodes(world)) node->absent_data.clear();
+}
+
+}  // namespace rankdrill::faults

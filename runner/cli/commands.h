@@ -1,0 +1,15 @@
+// One function for each command. Each returns the exit code.
+#pragma once
+
+#include "runner/cli/request.h"
+
+namespace rankdrill {
+
+int drill_command(const Request& request);
+int list_command(const Request& request);
+int run_command(const Request& request);
+int code_command(const Request& request);
+int verify_command(const Request& request);
+int doctor_command(const Request& request);
+
+}  // namespace rankdrill

@@ -1,0 +1,202 @@
+#include "runner/cli/explorer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/spelling.h"
+#include "runner/cli/job_view.h"
+#include "runner/cli/plot.h"
+#include "runner/cluster/snapshot.h"
+
+namespace rankdrill {
+namespace {
+
+constexpr std::ptrdiff_t kScreenful = 30;
+constexpr int kContextLines = 6;
+
+std::string_view unquoted(std::string_view text) {
+  const bool quoted = text.size() > 2 && text.front() == text.back() &&
+                      (text.front() == '"' || text.front() == '\'');
+  return quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+// What an engineer's fingers type, and the command here that does that job.
+std::string without_alias(const std::string& word) {
+  static const std::map<std::string, std::string> aliases = {
+      {"log", "logs"},     {"grep", "search"},  {"loss", "plot"}, {"ss", "sockets"},
+      {"ip", "addresses"}, {"nft", "firewall"}, {"ls", "files"},  {"ps", "processes"}};
+  const auto alias = aliases.find(word);
+  return alias != aliases.end() ? alias->second : word;
+}
+
+}  // namespace
+
+Explorer::Explorer(Screen& screen, Drill& drill) : screen_(screen), drill_(drill) {
+  const World& world = drill.plan().world;
+  const Strings nodes = names_of(world.nodes, &Node::name);
+  Strings places = nodes;
+  for (int rank = 0; rank < world.layout.world_size(); ++rank)
+    places.push_back(fmt::format("rank{}", rank));
+
+  commands_ = {
+      {"errors", "[RANK|NODE]", "warnings and errors, merged by time", places,
+       [this](auto place) { show_errors(place); }},
+      {"logs", "[RANK|NODE] [all]", "one rank's log, one node's, or all merged by time", places,
+       [this](auto rest) { show_logs(rest); }},
+      {"search",
+       "PATTERN",
+       "matching lines in all the evidence",
+       {},
+       [this](auto pattern) { show_found(search(pattern)); }},
+      {"around",
+       "LINE",
+       "a numbered line among its neighbours",
+       {},
+       [this](auto number) { show_around(number); }},
+      {"plot", "[METRIC]", fmt::format("a chart of {}", fmt::join(plottable_metrics(), ", ")),
+       plottable_metrics(),
+       [this](auto metric) {
+         for (const std::string& row :
+              plot(evidence().metrics(), metric.empty() ? "loss" : metric, screen_.width())) {
+           screen_.line({row});
+         }
+       }},
+      {"status",
+       "",
+       "how far each rank got and how it ended",
+       {},
+       [this](auto) { show_ranks(screen_, drill_.plan().world, drill_.latest_trial()); }},
+      {"settings", "", "the job's settings", {}, [this](auto) { show_file("settings", ""); }},
+  };
+  for (const Diagnostic& diagnostic : diagnostics()) {
+    const std::string name(diagnostic.name);
+    commands_.push_back({name, "[NODE]", std::string(diagnostic.shows), nodes,
+                         [this, name](auto place) { show_file(name, place); }});
+  }
+  commands_.push_back({"page", "", "what on-call was told", {}, [this](auto) {
+                         screen_.paragraph(drill_.plan().page);
+                       }});
+  commands_.push_back({"hint",
+                       "",
+                       fmt::format("the next of three hints, for {} points", Drill::kHintCost),
+                       {},
+                       [this](auto) { show_hints(); }});
+}
+
+bool Explorer::run(std::string_view line) {
+  const Command* command = find(line);
+  if (command != nullptr) command->run(trim(line.substr(split_words(line)[0].size())));
+  return command != nullptr;
+}
+
+Strings Explorer::names() const { return names_of(commands_, &Command::name); }
+
+Strings Explorer::arguments(std::string_view line) const {
+  const Command* command = find(line);
+  return command != nullptr ? command->arguments : Strings{};
+}
+
+std::vector<Strings> Explorer::help() const {
+  std::vector<Strings> rows;
+  rows.reserve(commands_.size());
+  for (const Command& each : commands_)
+    rows.push_back({each.name + " " + each.usage, each.purpose});
+  return rows;
+}
+
+std::vector<const Line*> Explorer::search(std::string_view pattern) const {
+  if (pattern.empty()) throw BadInput("say what to look for, as in: search refused");
+  const std::string text(unquoted(pattern));
+  RE2::Options options(RE2::Quiet);
+  options.set_case_sensitive(false);
+  const RE2 expression(text, options);
+  const RE2 literal(RE2::QuoteMeta(text), options);
+  return select([&](const Line& line) {
+    return RE2::PartialMatch(line.text, literal) ||
+           (expression.ok() && RE2::PartialMatch(line.text, expression));
+  });
+}
+
+const Line& Explorer::line_numbered(std::string_view number) const {
+  const std::vector<Line>& lines = evidence().lines();
+  return lines[parse_integer("a line", number, 1, static_cast<int>(lines.size())) - 1];
+}
+
+const Explorer::Command* Explorer::find(std::string_view line) const {
+  const Strings words = split_words(line);
+  if (words.empty()) return nullptr;
+  const auto found =
+      std::ranges::find(commands_, without_alias(lowercase(words[0])), &Command::name);
+  return found != commands_.end() ? &*found : nullptr;
+}
+
+std::vector<const Line*> Explorer::select(const Filter& filter) const {
+  std::vector<const Line*> lines;
+  for (const Line& line : evidence().lines()) {
+    if (filter(line)) lines.push_back(&line);
+  }
+  return lines;
+}
+
+Explorer::Filter Explorer::place_filter(std::string_view place) const {
+  const Culprit where = place.empty() ? Culprit{} : Culprit::parse(place, drill_.plan().world);
+  return [where](const Line& line) {
+    const Source& source = *line.source;
+    return (!where.node || source.node == where.node) &&
+           (!where.rank || !source.is_log || source.rank == where.rank);
+  };
+}
+
+void Explorer::show_found(const std::vector<const Line*>& lines) {
+  show_lines(screen_, lines);
+  if (lines.empty()) screen_.line({{"No such lines.", Style::kDim}});
+}
+
+void Explorer::show_logs(std::string_view rest) {
+  const bool whole = rest == "all" || rest.ends_with(" all");
+  const std::string_view place = whole ? trim(rest.substr(0, rest.size() - 3)) : rest;
+  const Filter here = place_filter(place);
+  auto lines = select([&](const Line& line) { return line.source->is_log && here(line); });
+  const std::ptrdiff_t hidden =
+      whole || !screen_.is_terminal() ? 0 : std::ssize(lines) - kScreenful;
+  if (hidden > 0) lines.erase(lines.begin(), lines.begin() + hidden);
+  show_found(lines);
+  if (hidden > 0) {
+    screen_.line({{fmt::format("{} before these; 'logs {}{}all' shows them.",
+                               counted(hidden, "line"), place, place.empty() ? "" : " "),
+                   Style::kDim}});
+  }
+}
+
+void Explorer::show_errors(std::string_view place) {
+  const Filter here = place_filter(place);
+  show_found(
+      select([&](const Line& line) { return level_of(line) != Style::kPlain && here(line); }));
+}
+
+void Explorer::show_around(std::string_view number) {
+  const Line& centre = line_numbered(number);
+  show_found(select([&](const Line& line) {
+    return line.source == centre.source &&
+           std::abs(line.line_in_file - centre.line_in_file) <= kContextLines;
+  }));
+}
+
+void Explorer::show_file(const std::string& name, std::string_view place) {
+  const Filter here = place_filter(place);
+  show_found(select([&](const Line& line) { return line.source->name == name && here(line); }));
+}
+
+void Explorer::show_hints() {
+  if (drill_.diagnosis()) throw BadInput("hints are for the diagnosis, and yours is committed");
+  int number = 0;
+  for (const std::string& hint : drill_.take_hint()) {
+    screen_.paragraph(hint, {fmt::format("Hint {} of {}: ", ++number, drill_.plan().hints.size()),
+                             Style::kAccent});
+  }
+}
+
+}  // namespace rankdrill

@@ -1,0 +1,56 @@
+// The commands with which a learner reads the evidence. They work at every prompt of a drill.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "runner/cli/screen.h"
+#include "runner/drill/drill.h"
+
+namespace rankdrill {
+
+class Explorer {
+ public:
+  Explorer(Screen& screen, Drill& drill);
+  Explorer(const Explorer&) = delete;
+  Explorer& operator=(const Explorer&) = delete;
+
+  // False if the first word is not one of these commands. Throws BadInput for a bad argument.
+  bool run(std::string_view line);
+
+  Strings names() const;
+  // What can follow the command with which `line` starts.
+  Strings arguments(std::string_view line) const;
+  // A row for each command: how it is typed, and what it does.
+  std::vector<Strings> help() const;
+
+  // In the latest run, ignoring case. `pattern` is a regular expression or plain text.
+  std::vector<const Line*> search(std::string_view pattern) const;
+  const Line& line_numbered(std::string_view number) const;
+
+ private:
+  struct Command {
+    std::string name, usage, purpose;
+    Strings arguments;
+    std::function<void(std::string_view rest)> run;
+  };
+  using Filter = std::function<bool(const Line&)>;
+
+  const Evidence& evidence() const { return drill_.latest_trial().evidence; }
+  const Command* find(std::string_view line) const;
+  std::vector<const Line*> select(const Filter& filter) const;
+  Filter place_filter(std::string_view place) const;
+  void show_found(const std::vector<const Line*>& lines);
+  void show_logs(std::string_view rest);
+  void show_errors(std::string_view place);
+  void show_around(std::string_view number);
+  void show_file(const std::string& name, std::string_view place);
+  void show_hints();
+
+  Screen& screen_;
+  Drill& drill_;
+  std::vector<Command> commands_;
+};
+
+}  // namespace rankdrill

@@ -1,0 +1,96 @@
+#include "runner/cli/job_view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace rankdrill {
+namespace {
+
+std::string activity(const RankState& rank) {
+  if (rank.exit) return "ended";
+  if (rank.ending()) return "stopping";
+  if (!rank.last_event) return "starting";
+  return rank.last_event == RankEvent::kReady ? "connecting" : "training";
+}
+
+std::string progress_text(const JobState& state) {
+  std::string text;
+  for (const char* each : {"starting", "connecting", "training", "stopping", "ended"}) {
+    const auto ranks = std::ranges::count(state.ranks, each, activity);
+    if (ranks > 0) text += fmt::format("  {} {}", counted(ranks, "rank"), each);
+  }
+  if (const StepMetrics& step = state.ranks.at(0).latest; step.step > 0) {
+    text += fmt::format("  step {}  loss {:#.4g}", step.step, std::abs(step.global_loss));
+  }
+  return text;
+}
+
+}  // namespace
+
+OnProgress progress_on(Screen& screen) {
+  return [&screen, began = Clock::now()](const JobState& state) mutable {
+    if (std::ranges::count(state.ranks, "starting", activity) == std::ssize(state.ranks))
+      began = Clock::now();
+    screen.status(fmt::format("{:5.1f} s{}", seconds_since(began), progress_text(state)));
+  };
+}
+
+Span outcome_text(const Trial& trial) {
+  // "Completed" and "degraded" read alike: whether the result is any good is the learner's to say.
+  const Outcome outcome = trial.outcome();
+  const char* verb = outcome == Outcome::kFailed ? "failed"
+                     : outcome == Outcome::kHung ? "hung, and was timed out"
+                                                 : "ran to its last step";
+  return {fmt::format("The job {} ({:.1f} s).", verb, trial.seconds), Style::kBold};
+}
+
+void show_ranks(Screen& screen, const World& world, const Trial& trial) {
+  std::vector<Strings> rows = {{"rank", "node", "address", "steps", "last loss", "ended with"}};
+  for (int rank = 0; rank < world.layout.world_size(); ++rank) {
+    const RankState& state = trial.state.ranks[rank];
+    const StepMetrics& step = state.latest;
+    rows.push_back({std::to_string(rank), world.node_of(rank).name, world.node_of(rank).address,
+                    std::to_string(step.step),
+                    step.step > 0 ? fmt::format("{:#.4g}", std::abs(step.loss)) : "-",
+                    state.exit->text()});
+  }
+  screen.table(rows);
+}
+
+Style level_of(const Line& line) {
+  const auto has = [&](std::string_view mark) { return line.text.find(mark) != std::string::npos; };
+  if (has("] ERROR ")) return Style::kBad;
+  return has("] WARNING ") || has(" NCCL WARN ") ? Style::kWarning : Style::kPlain;
+}
+
+std::string source_name(const Source& source) {
+  if (source.rank) return fmt::format("rank {}", *source.rank);
+  if (source.is_log && source.name == "launcher") return source.node;
+  return source.node.empty() ? source.name : fmt::format("{} {}", source.node, source.name);
+}
+
+std::string_view body_of(const Line& line) {
+  std::string_view body = line.text;
+  if (!timestamp_of(body).empty()) body = trim(body.substr(body.find(']') + 1));
+  if (body.starts_with("[rank ")) body = trim(body.substr(body.find(']') + 1));
+  return body;
+}
+
+void show_lines(Screen& screen, const std::vector<const Line*>& lines) {
+  constexpr std::size_t kDateLength = 11;
+  std::size_t name_width = 0;
+  for (const Line* line : lines)
+    name_width = std::max(name_width, source_name(*line->source).size());
+  for (const Line* line : lines) {
+    const bool timed = line->source->is_log && !line->time.empty();
+    screen.line({{fmt::format("{:4} ", line->number), Style::kDim},
+                 {fmt::format("{:{}} ", source_name(*line->source), name_width), Style::kAccent},
+                 {timed ? line->time.substr(kDateLength) + " " : " ", Style::kDim},
+                 {std::string(body_of(*line)), level_of(*line)}});
+  }
+}
+
+}  // namespace rankdrill

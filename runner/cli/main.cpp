@@ -1,0 +1,51 @@
+// Turns each way of stopping into its message and exit code.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "runner/cli/request.h"
+#include "runner/cluster/interrupt.h"
+
+namespace rankdrill {
+namespace {
+
+int stop(const std::string& message, int code) {
+  std::fprintf(stderr, "rankdrill: %s\n", printable(message).c_str());
+  return code;
+}
+
+// Or a file that we open could become standard output.
+void open_closed_standard_streams() {
+  for (int fd = 0; fd <= 2; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+int run(const Strings& arguments) {
+  try {
+    open_closed_standard_streams();
+    catch_interrupts();
+    const Request request = parse_request(arguments);
+    return request.handler != nullptr ? request.handler(request) : kExitDone;
+  } catch (const Interrupted& interrupted) {
+    const int code = 128 + interrupted.signal;
+    return interrupted.signal == SIGPIPE ? code
+                                         : stop("interrupted; nothing is left running", code);
+  } catch (const BadInput& error) {
+    return stop(error.what(), kExitBadInput);
+  } catch (const CannotRun& error) {
+    return stop(error.what(), kExitCannotRun);
+  } catch (
+      const std::system_error& error) {  // A full disk, or a limit on descriptors or processes.
+    return stop(error.what(), kExitCannotRun);
+  } catch (const std::exception& error) {
+    return stop(std::string("this is a bug in rankdrill: ") + error.what(), kExitBug);
+  }
+}
+
+}  // namespace
+}  // namespace rankdrill
+
+int main(int argc, char** argv) { return rankdrill::run({argv + 1, argv + argc}); }

@@ -1,0 +1,76 @@
+#include "runner/cli/prompt.h"
+
+#include <editline/readline.h>
+#include <unistd.h>
+
+#include <clocale>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include "runner/cluster/interrupt.h"
+
+namespace rankdrill {
+namespace {
+
+// libedit's callbacks take no argument through which these could be passed.
+const Prompt::Completer* active_completer = nullptr;
+Strings candidates;
+
+char* next_candidate(const char* start, int /*index*/) {
+  while (!candidates.empty()) {
+    const std::string word = std::move(candidates.back());
+    candidates.pop_back();
+    if (word.starts_with(start)) return strdup(word.c_str());
+  }
+  return nullptr;
+}
+
+char** complete(const char* word, int start, int /*end*/) {
+  rl_attempted_completion_over = 1;  // Never fall back to file names.
+  candidates = (*active_completer)(std::string_view(rl_line_buffer).substr(0, start));
+  return rl_completion_matches(word, next_candidate);
+}
+
+std::optional<std::string> read_edited(const std::string& label) {
+  const std::unique_ptr<char, decltype(&std::free)> line(readline(label.c_str()), std::free);
+  if (!line) return std::nullopt;
+  if (!trim(line.get()).empty()) add_history(line.get());
+  return line.get();
+}
+
+std::optional<std::string> read_plain() {
+  constexpr std::size_t kLongestLine = 4096;
+  std::string line;
+  for (int c = 0; (c = std::getchar()) != '\n';) {
+    if (c == EOF) return line.empty() ? std::nullopt : std::optional(line);
+    if (line.size() < kLongestLine) line += static_cast<char>(c);
+  }
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
+  return line.starts_with(kByteOrderMark) ? line.substr(kByteOrderMark.size()) : line;
+}
+
+}  // namespace
+
+Prompt::Prompt(Screen& screen)
+    : screen_(screen), interactive_(isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1) {
+  if (!interactive_) return;
+  std::setlocale(LC_CTYPE, "");
+  rl_readline_name = "rankdrill";
+  rl_attempted_completion_function = complete;
+}
+
+std::optional<std::string> Prompt::read(const std::string& label, const Completer& completer) {
+  active_completer = &completer;
+  screen_.line();
+  throw_if_interrupted();
+  std::optional<std::string> line = interactive_ ? read_edited(label + "> ") : read_plain();
+  if (line) line = std::string(trim(*line));
+  // A piped line is echoed, so that the output reads as the exchange it was.
+  if (!interactive_) screen_.line({label + "> " + line.value_or("")});
+  if (interactive_ && !line) screen_.line();
+  throw_if_interrupted();
+  return line;
+}
+
+}  // namespace rankdrill

@@ -1,0 +1,199 @@
+#include "runner/cli/request.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "base/spelling.h"
+#include "runner/cli/commands.h"
+
+namespace rankdrill {
+namespace {
+
+// Adds one command and its flags. Values are checked by our own parsers, for their messages.
+class CommandBuilder {
+ public:
+  CommandBuilder(CLI::App& app, Request& request, const std::string& name,
+                 const std::string& purpose, Request::Handler handler)
+      : command_(*app.add_subcommand(name, purpose)), request_(request) {
+    command_.allow_extras()->callback([&request, handler] { request.handler = handler; });
+  }
+
+  CommandBuilder& scenarios(int most, const std::string& help) {
+    command_.add_option("SCENARIO", request_.scenarios, help)
+        ->expected(1, most)
+        ->type_name("")
+        ->allow_extra_args(most > 1);
+    return *this;
+  }
+
+  CommandBuilder& value(const std::string& flag, const std::string& type, const std::string& help,
+                        const std::function<void(const std::string&)>& take) {
+    const auto named = [=](const std::string& text) {
+      try {
+        take(text);
+      } catch (const BadInput& error) {
+        throw BadInput(fmt::format("{}: {}", flag, error.what()));
+      }
+    };
+    command_.add_option(flag, help)->type_name(type)->expected(1)->take_all()->each(named);
+    return *this;
+  }
+
+  CommandBuilder& text(const std::string& flag, const std::string& type, const std::string& help,
+                       std::optional<std::string>& target) {
+    return value(flag, type, help, [&target](const std::string& text) { target = text; });
+  }
+
+  template <class Target>
+  CommandBuilder& count(const std::string& flag, const std::string& help, int most,
+                        Target& target) {
+    return value(flag, "N", help, [&target, most](const std::string& text) {
+      target = parse_integer("the value", text, 1, most);
+    });
+  }
+
+  CommandBuilder& choice(const std::string& flag, const Strings& valid, const std::string& help,
+                         std::string& target) {
+    return value(flag, CLI::detail::join(valid, "|"), help,
+                 [&target, valid](const std::string& text) {
+                   target = valid[choose("value", text, valid)];
+                 });
+  }
+
+  CommandBuilder& flag(const std::string& name, const std::string& help, bool& target) {
+    command_.add_flag(name, target, help);
+    return *this;
+  }
+
+  CommandBuilder& seed(const std::string& help) {
+    return value("--seed", "N", help, [&request = request_](const std::string& text) {
+      const auto seed = to_integer(text);
+      if (!seed || *seed < 0 || *seed > UINT32_MAX) {
+        throw BadInput(fmt::format("the value must be a whole number from 0 to {}, not '{}'",
+                                   UINT32_MAX, text));
+      }
+      request.seed = static_cast<Seed>(*seed);
+    });
+  }
+
+  CommandBuilder& nccl() {
+    return value("--nccl", "PATH", "The libnccl to use, or its folder",
+                 [&request = request_](const std::string& path) { request.platform.nccl = path; });
+  }
+
+  CommandBuilder& job_flags() {
+    count("--nodes", "Nodes in the job (default 2)", Layout::kMostNodes, request_.layout.nodes);
+    count("--gpus-per-node", "Ranks on each node (default 2)", Layout::kMostGpusPerNode,
+          request_.layout.gpus_per_node);
+    choice("--device", PlatformRequest::devices(), "What the ranks compute on",
+           request_.platform.device);
+    choice("--cluster", PlatformRequest::clusters(), "What the nodes are",
+           request_.platform.cluster);
+    return nccl();
+  }
+
+ private:
+  CLI::App& command_;
+  Request& request_;
+};
+
+void add_commands(CLI::App& app, Request& request) {
+  const std::string id_or_file = "A scenario's id, or the path of its TOML file";
+  const std::string any_seed = "Picks the victim, step, addresses and look (default: a new one)";
+  CommandBuilder(app, request, "drill", "Play one drill (the default command)", drill_command)
+      .scenarios(1, id_or_file + "; without one you get a surprise")
+      .text("--code", "CODE", "Play the drill that a trainer's code stands for", request.code)
+      .seed(any_seed)
+      .job_flags();
+  CommandBuilder(app, request, "list", "List the scenarios", list_command)
+      .flag("--json", "Print JSON", request.json);
+  CommandBuilder(app, request, "run",
+                 "Run a scenario's job with no questions, and write a run folder", run_command)
+      .scenarios(1, id_or_file)
+      .text("--out", "DIR", "The run folder, which must be new or empty", request.out)
+      .text("--fix", "ID", "Apply one of the scenario's fixes", request.fix)
+      .value("--set", "KEY=VALUE", "Change a setting of the job; can be repeated",
+             [&request](const std::string& text) {
+               request.settings.push_back(Assignment::parse(text));
+               Settings().set(request.settings.back().name, request.settings.back().value);
+             })
+      .flag("--json", "Print run.json", request.json)
+      .seed(any_seed)
+      .job_flags();
+  CommandBuilder(app, request, "verify",
+                 "Prove scenarios: the fault shows, each cure cures, no other fix does",
+                 verify_command)
+      .scenarios(10'000, "Ids or files (default: all)")
+      .seed("The first seed (default 1)")
+      .count("--seeds", "Seeds for each scenario (default: one for each look)", 10'000,
+             request.seeds)
+      .count("--jobs", "Runs at once (default: one for each core, up to 8)", 64, request.jobs)
+      .flag("--faults-only", "Skip the fixes", request.faults_only)
+      .job_flags();
+  CommandBuilder(app, request, "code", "Make a code that sets a drill without naming it",
+                 code_command)
+      .scenarios(1, "A scenario's id")
+      .seed(any_seed);
+  CommandBuilder(app, request, "doctor", "Say what this machine can run, and how to get the rest",
+                 doctor_command)
+      .flag("--json", "Print JSON", request.json)
+      .nccl();
+}
+
+// Before CLI11 parses, because it would take a mistyped flag's value for a scenario.
+void check_flags(const CLI::App& command, const Strings& arguments) {
+  Strings flags;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  for (const std::string& argument : arguments) {
+    if (argument == "--")
+      throw BadInput("this release runs only its own training job, so nothing can follow '--'");
+    if (argument.starts_with('-') && argument != "-h" && !to_real(argument)) {
+      choose("flag", argument.substr(0, argument.find('=')), flags);
+    }
+  }
+}
+
+}  // namespace
+
+Request parse_request(Strings arguments) {
+  Request request;
+  CLI::App app("Breaks a real NCCL training job, so that you can practise finding out why.",
+               "rankdrill");
+  app.set_version_flag("--version", "rankdrill " RANKDRILL_VERSION);
+  app.require_subcommand(0, 1);
+  add_commands(app, request);
+
+  if (!arguments.empty() && arguments[0] == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
+  const std::string first = arguments.empty() ? "-" : arguments[0];
+  if (first != "--help" && first != "-h" && first != "--version") {
+    if (first.starts_with('-')) arguments.insert(arguments.begin(), "drill");
+    Strings commands;
+    for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+    choose("command", arguments[0], commands);
+    check_flags(*app.get_subcommand(arguments[0]), arguments);
+  }
+
+  try {
+    std::ranges::reverse(arguments);  // As CLI11 wants them.
+    app.parse(arguments);
+  } catch (const CLI::Success& answered) {
+    app.exit(answered);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    throw BadInput(error.what());
+  }
+  if (const Strings extra = app.remaining(true); !extra.empty()) {
+    throw BadInput(fmt::format("unexpected argument '{}'", extra.front()));
+  }
+  request.layout.check();
+  return request;
+}
+
+}  // namespace rankdrill

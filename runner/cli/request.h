@@ -1,0 +1,37 @@
+// The command line, parsed and checked.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "runner/cluster/platform.h"
+#include "runner/drill/plan.h"
+
+namespace rankdrill {
+
+struct Request {
+  // Returns the exit code.
+  using Handler = int (*)(const Request&);
+
+  Handler handler = nullptr;  // Null if parsing has already answered, as for --help.
+  Clock::time_point started = Clock::now();
+  Strings scenarios;
+  std::optional<Seed> seed;
+  Layout layout;
+  PlatformRequest platform;
+  bool json = false;
+  std::optional<std::string> code;
+  std::optional<std::string> out;
+  std::optional<std::string> fix;
+  std::vector<Assignment> settings;
+  std::optional<int> seeds;
+  std::optional<int> jobs;
+  bool faults_only = false;
+};
+
+// Throws BadInput.
+Request parse_request(Strings arguments);
+
+}  // namespace rankdrill

@@ -1,0 +1,125 @@
+#include "runner/cli/reveal.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runner/cli/job_view.h"
+#include "runner/drill/findings.h"
+
+namespace rankdrill {
+namespace {
+
+void show_cause(Screen& screen, const Plan& plan) {
+  screen.heading("The cause");
+  screen.paragraph({fmt::format("{} ({}). Culprit: {}.", plan.cause->title, plan.cause->id,
+                                plan.deeds.empty() ? "none" : plan.culprit.text()),
+                    Style::kBold});
+  screen.line();
+  screen.paragraph(plan.explanation);
+}
+
+void show_timeline(Screen& screen, const Drill& drill) {
+  screen.heading("From cause to symptoms");
+  const auto lead = [](const char* word, Style style) {
+    return Span(fmt::format("{:9}", word), style);
+  };
+  if (drill.plan().deeds.empty())
+    screen.paragraph("Nothing was done to the job.", lead("done", Style::kBold));
+  for (const std::string& deed : drill.plan().deeds)
+    screen.paragraph(deed, lead("done", Style::kBold));
+  for (const Sighting& each : find_signs(drill.plan(), drill.trial().evidence)) {
+    const Line& line = *each.line;
+    screen.paragraph(each.sign->meaning, each.sign->shows_cause ? lead("evidence", Style::kGood)
+                                                                : lead("symptom", Style::kWarning));
+    screen.paragraph(
+        {fmt::format("line {}, {}: {}", line.number, source_name(*line.source), body_of(line)),
+         Style::kDim},
+        lead("", Style::kPlain));
+  }
+}
+
+void show_choice(Screen& screen, bool right, const std::string& title, bool chosen,
+                 const std::string& why) {
+  screen.paragraph({title + (chosen ? "  ← yours" : ""), Style::kBold},
+                   right ? Span("right ", Style::kGood) : Span("wrong ", Style::kBad));
+  screen.paragraph(why, "      ");
+}
+
+void show_choices(Screen& screen, const Drill& drill) {
+  screen.heading("The options");
+  for (const Option& option : drill.options()) {
+    show_choice(screen, option.cause == drill.plan().cause, std::string(option.cause->title),
+                drill.diagnosis() && drill.diagnosis()->cause == option.cause, option.why);
+  }
+  screen.heading("The fixes");
+  for (const Fix& fix : drill.fixes()) {
+    show_choice(screen, fix.cures, fix.text,
+                std::ranges::count(drill.attempts(), &fix, &Attempt::fix) > 0, fix.why);
+  }
+}
+
+void show_lessons(Screen& screen, const Drill& drill) {
+  const Plan& plan = drill.plan();
+  for (const auto& [title, text] : {std::pair{"The trap", &plan.trap},
+                                    {"In PyTorch", &plan.in_pytorch},
+                                    {"Next time", &plan.prevention}}) {
+    screen.heading(title);
+    screen.paragraph(*text);
+  }
+  screen.heading("What was real");
+  screen.paragraph(fmt::format(
+      "Every line and number was live, and none was staged: {}.{} The timeouts were cut to "
+      "seconds, "
+      "where PyTorch waits ten minutes or more, and NCCL's connection retries were cut to match.",
+      drill.platform().text(),
+      drill.platform().on_gpu() ? ""
+                                : " The card is modelled: its memory is a counted share of the "
+                                  "host's, and the CPU does its arithmetic."));
+}
+
+std::string remark(const Drill& drill, const ScorePart& part) {
+  const auto& diagnosis = drill.diagnosis();
+  if (part.name == "hints") return counted(-part.points / Drill::kHintCost, "hint") + " taken";
+  if (part.name == "fix") {
+    if (drill.attempts().empty()) return "none tried";
+    return part.points > 0 ? "your first fix was right" : "your first fix was wrong";
+  }
+  if (!diagnosis) return "not answered";
+  if (part.name == "cause") return fmt::format("you said: {}", diagnosis->cause->title);
+  if (part.name == "culprit") return "you said: " + diagnosis->culprit.text();
+  if (diagnosis->line == nullptr) return "none cited";
+  const Sign* sign = drill.cited_sign();
+  return fmt::format("line {} {}", diagnosis->line->number,
+                     sign == nullptr ? "does not show it"
+                                     : (sign->shows_cause ? "shows it" : "is only a symptom"));
+}
+
+void show_score(Screen& screen, const Drill& drill) {
+  const Score score = drill.score();
+  screen.heading(fmt::format("Score: {}/100", score.total));
+  std::vector<Strings> rows = {{"part", "points", ""}};
+  for (const ScorePart& part : score.parts) {
+    rows.push_back({part.name,
+                    part.possible > 0 ? fmt::format("{}/{}", part.points, part.possible)
+                                      : std::to_string(part.points),
+                    remark(drill, part)});
+  }
+  screen.table(rows);
+  screen.line();
+  screen.line({{fmt::format("Scenario {}, seed {}. The run is in {}", drill.plan().scenario,
+                            drill.plan().seed, drill.trial().paths.root.string()),
+                Style::kDim}});
+}
+
+}  // namespace
+
+void reveal(Screen& screen, const Drill& drill) {
+  show_cause(screen, drill.plan());
+  show_timeline(screen, drill);
+  show_choices(screen, drill);
+  show_lessons(screen, drill);
+  show_score(screen, drill);
+}
+
+}  // namespace rankdrill

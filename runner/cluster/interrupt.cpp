@@ -1,0 +1,41 @@
+#include "runner/cluster/interrupt.h"
+
+#include <sys/eventfd.h>
+
+#include <csignal>
+
+#include "base/files.h"
+
+namespace rankdrill {
+namespace {
+
+volatile std::sig_atomic_t received = 0;
+
+void note_signal(int signal) {
+  const int saved = errno;
+  received = signal;
+  eventfd_write(interrupt_descriptor(), 1);
+  errno = saved;
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  interrupt_descriptor();  // A handler must not be the one to create it.
+  struct sigaction action {};
+  action.sa_handler = note_signal;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);  // nohup
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+void throw_if_interrupted() {
+  if (received != 0) throw Interrupted(received);
+}
+
+int interrupt_descriptor() {
+  static const int descriptor = checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd");
+  return descriptor;
+}
+
+}  // namespace rankdrill

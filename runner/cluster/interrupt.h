@@ -1,0 +1,21 @@
+// Ctrl-C, SIGTERM and SIGHUP become an exception at the next wait, so that destructors clean up.
+#pragma once
+
+#include <exception>
+
+namespace rankdrill {
+
+struct Interrupted : std::exception {
+  explicit Interrupted(int signal) : signal(signal) {}
+  const char* what() const noexcept override { return "interrupted"; }
+  int signal;
+};
+
+// From here on those signals end blocking calls with EINTR, and a closed pipe is only an error.
+void catch_interrupts();
+void throw_if_interrupted();
+
+// Becomes readable, and stays so, once a signal has come.
+int interrupt_descriptor();
+
+}  // namespace rankdrill

@@ -1,0 +1,16 @@
+// Finds libnccl files. Whether one works is for platform.h to find out.
+#pragma once
+
+#include <vector>
+
+#include "base/files.h"
+
+namespace rankdrill {
+
+// The value of --nccl: the library, or the folder that holds it. Throws BadInput.
+fs::path named_nccl(const fs::path& path);
+
+// In order of preference: the machine's own, then those that set-up fetched.
+std::vector<fs::path> installed_nccls();
+
+}  // namespace rankdrill

@@ -1,0 +1,113 @@
+#include "runner/cluster/platform.h"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "runner/cluster/command_pool.h"
+#include "runner/cluster/nccl_search.h"
+
+namespace rankdrill {
+namespace {
+
+constexpr std::size_t kMebibyte = 1U << 20U;
+
+constexpr const char* kHowToGetNccl =
+    "tools/start fetches a known NCCL when the machine has none. Or get NVIDIA's wheel with\n"
+    "  python3 -m pip install --no-deps --target DIR nvidia-nccl-cu13==2.28.9\n"
+    "and pass --nccl DIR/nvidia/nccl/lib.";
+
+// Fills in the library's version and the number of GPUs, or returns why that cannot be done.
+std::optional<std::string> probe(Platform& platform) {
+  std::optional<std::string> problem;
+  const auto on_exit = [&](ExitStatus status, const std::string& output) {
+    const Strings lines = split_lines(output);
+    const std::string last = lines.empty() ? "" : lines.back();
+    const Strings words = split_words(last);
+    if (status.ok() && words.size() == 2) {
+      platform.nccl_version = words[0];
+      platform.gpus = static_cast<int>(to_integer(words[1]).value_or(0));
+    } else {
+      problem = status.signal == 0 && !last.empty() ? last : "loading it ended in " + status.text();
+    }
+  };
+  const fs::path program = libexec_folder() / platform.rank_program();
+  CommandPool::run(
+      {{.command = {{program, "--probe", "--nccl", platform.nccl}}, .on_exit = on_exit}},
+      {.at_once = 1, .each = std::chrono::minutes(1)});
+  return problem;
+}
+
+std::size_t available_memory() {
+  for (const std::string& line : split_lines(read_file("/proc/meminfo"))) {
+    const Strings words = split_words(line);
+    if (words.at(0) == "MemAvailable:") return to_integer(words.at(1)).value() * 1024;
+  }
+  return SIZE_MAX;
+}
+
+}  // namespace
+
+std::string Platform::text() const {
+  return fmt::format("NCCL {} on {}, in {} nodes", nccl_version,
+                     on_gpu() ? counted(gpus, "real GPU") : "the virtual GPU", cluster);
+}
+
+int Platform::slowness(Layout layout) const {
+  const int ranks_at_full_speed = 2 * usable_cores();
+  const int crowding = (layout.world_size() + ranks_at_full_speed - 1) / ranks_at_full_speed;
+  return crowding * (on_gpu() ? 15 : 1);
+}
+
+void Platform::check_room(const World& world) const {
+  constexpr std::size_t kRankOverhead = 40 * kMebibyte;
+  const auto card =
+      static_cast<std::size_t>(on_gpu() ? 0 : world.settings.gpu_memory_mib * kMebibyte);
+  const std::size_t needed = world.layout.world_size() * (kRankOverhead + card);
+  const std::size_t available = available_memory();
+  if (needed > available) {
+    throw CannotRun(fmt::format(
+        "{} could need {} of memory, and {} is available; use fewer ranks or a lower "
+        "gpu_memory_mib",
+        counted(world.layout.world_size(), "rank"), format_bytes(needed), format_bytes(available)));
+  }
+}
+
+Platform choose_platform(const PlatformRequest& request) {
+  if (request.cluster != "auto" && request.cluster != "sandbox") {
+    throw CannotRun(
+        fmt::format("this release has no {} cluster; use --cluster sandbox", request.cluster));
+  }
+  // The gpu device has not been proved on hardware, so it is never picked unasked.
+  Platform platform{.device = request.device == "gpu" ? "gpu" : "virtual", .cluster = "sandbox"};
+  if (platform.on_gpu() && !fs::exists(libexec_folder() / platform.rank_program())) {
+    throw CannotRun(
+        "this build has no gpu device; install a CUDA Toolkit and run tools/start again");
+  }
+
+  std::string refusals;
+  for (const fs::path& library :
+       request.nccl ? std::vector{named_nccl(*request.nccl)} : installed_nccls()) {
+    platform.nccl = library;
+    const auto problem = probe(platform);
+    if (!problem) return platform;
+    if (problem->starts_with("CUDA")) throw CannotRun(*problem + "; --device virtual needs none");
+    refusals += fmt::format("cannot use {}: {}.\n", library.string(), *problem);
+  }
+  throw CannotRun((refusals.empty() ? "no libnccl was found.\n" : refusals) + kHowToGetNccl);
+}
+
+fs::path libexec_folder() { return own_program().parent_path() / "libexec"; }
+
+fs::path scenario_folder() {
+  return fs::weakly_canonical(own_program().parent_path() / "scenarios");
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+}
+
+}  // namespace rankdrill

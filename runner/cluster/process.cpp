@@ -1,0 +1,141 @@
+#include "runner/cluster/process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <vector>
+
+#include "base/errors.h"
+
+namespace rankdrill {
+namespace {
+
+// The user namespace is first, because joining it gives the right to join the others.
+constexpr std::array<std::pair<int, const char*>, 6> kNamespaces = {{{CLONE_NEWUSER, "user"},
+                                                                     {CLONE_NEWNET, "net"},
+                                                                     {CLONE_NEWUTS, "uts"},
+                                                                     {CLONE_NEWIPC, "ipc"},
+                                                                     {CLONE_NEWPID, "pid"},
+                                                                     {CLONE_NEWNS, "mnt"}}};
+
+void join_namespaces(const Placement& placement) {
+  std::vector<Descriptor> namespaces;
+  for (const auto& [flag, name] : kNamespaces) {
+    if ((placement.join & flag) == 0) continue;
+    namespaces.push_back(open_file(fmt::format("/proc/{}/ns/{}", placement.host, name), O_RDONLY));
+  }
+  for (const Descriptor& each : namespaces) checked(setns(each.get(), 0), "cannot enter a node");
+}
+
+// Only a new process can enter a PID namespace. So a helper joins, clones the real child as its own
+// sibling, reports that child's pid and exits. The real child returns from here.
+void become_placed_child(const Placement& placement, const Descriptor& pid_pipe) {
+  join_namespaces(placement);
+  const long pid =
+      checked(syscall(SYS_clone, CLONE_PARENT | SIGCHLD | placement.create, 0, 0, 0, 0),
+              placement.create != 0 ? "cannot create namespaces" : "cannot fork");
+  if (pid != 0) {
+    write_all(pid_pipe.get(), std::to_string(pid), "a pid");
+    _exit(0);
+  }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  setsid();  // So that Ctrl-C reaches the launcher alone.
+}
+
+std::vector<char*> pointers_to(Strings& strings) {
+  std::vector<char*> pointers;
+  for (std::string& each : strings) pointers.push_back(each.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+constexpr int kAboveChildDescriptors = 16;
+
+Descriptor out_of_the_way(int fd) {
+  return Descriptor(checked(fcntl(fd, F_DUPFD_CLOEXEC, kAboveChildDescriptors), "dup"));
+}
+
+void arrange_descriptors(std::map<int, int> wanted) {
+  const Descriptor null = out_of_the_way(open_file("/dev/null", O_RDWR).get());
+  for (int standard = 0; standard <= 2; ++standard) wanted.try_emplace(standard, null.get());
+  std::map<int, Descriptor> copies;
+  for (const auto& [target, source] : wanted) copies[target] = out_of_the_way(source);
+  // Ours all close on exec. This covers any that rankdrill inherited, on kernels that can.
+  close_range(0, ~0U, CLOSE_RANGE_CLOEXEC);
+  for (const auto& [target, copy] : copies) checked(dup2(copy.get(), target), "dup2");
+}
+
+}  // namespace
+
+std::string ExitStatus::text() const {
+  if (signal == 0) return fmt::format("exit code {}", code);
+  const char* name = sigabbrev_np(signal);
+  return fmt::format("signal {}{}", signal, name != nullptr ? fmt::format(" (SIG{})", name) : "");
+}
+
+Process::~Process() {
+  if (!running()) return;
+  signal(SIGKILL);
+  wait();
+}
+
+void Process::signal(int number) const {
+  if (running()) kill(pid_, number);
+}
+
+ExitStatus Process::wait() {
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
+  pid_ = 0;
+  if (WIFSIGNALED(status)) return {.signal = WTERMSIG(status)};
+  return {.code = WEXITSTATUS(status)};
+}
+
+Process fork_child(const Placement& placement, const std::function<void()>& body) {
+  Pipe pid_pipe = make_pipe();
+  Pipe error_pipe = make_pipe();
+  error_pipe.write = out_of_the_way(error_pipe.write.get());
+  const pid_t helper = checked(fork(), "cannot fork");
+  if (helper == 0) {
+    try {
+      become_placed_child(placement, pid_pipe.write);
+      body();
+      _exit(0);
+    } catch (const std::exception& error) {
+      _exit(write(error_pipe.write.get(), error.what(), std::strlen(error.what())) > 0 ? 1 : 2);
+    }
+  }
+
+  pid_pipe.write.close();
+  error_pipe.write.close();
+  Process(helper).wait();
+  Process child(static_cast<pid_t>(to_integer(read_all(pid_pipe.read.get(), "a pid")).value_or(0)));
+  const std::string error = read_all(error_pipe.read.get(), "a child's error");
+  if (!error.empty()) throw CannotRun(error);
+  if (!child.running()) throw CannotRun("a process was killed while it started");
+  return child;
+}
+
+void exec_command(const Command& command) {
+  Strings arguments = command.arguments;
+  Strings variables;
+  for (const auto& [name, value] : command.environment.value_or(Environment{})) {
+    variables.push_back(fmt::format("{}={}", name, value));
+  }
+  arrange_descriptors(command.descriptors);
+  std::signal(SIGPIPE, SIG_DFL);
+  execve(arguments[0].c_str(), pointers_to(arguments).data(),
+         command.environment ? pointers_to(variables).data() : environ);
+  const int error = errno;
+  throw std::system_error(error, std::generic_category(), "cannot run " + arguments[0]);
+}
+
+}  // namespace rankdrill

@@ -1,0 +1,63 @@
+#include "runner/cluster/rank_command.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "base/clock.h"
+
+namespace rankdrill {
+namespace {
+
+// The sandbox's nodes all see the same real cards, so ranks are dealt out over them.
+void assign_gpu(Command& command, const World& world, const Platform& platform, int rank) {
+  command.arguments.insert(command.arguments.end(),
+                           {"--gpu", std::to_string(rank % platform.gpus)});
+  Environment& environment = *command.environment;
+  if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
+    environment["CUDA_VISIBLE_DEVICES"] = visible;
+  }
+  // NCCL lets two ranks share a card only if it takes them to be on different hosts.
+  if (world.layout.gpus_per_node > platform.gpus) {
+    environment["NCCL_HOSTID"] = fmt::format("{}-{}", world.node_of(rank).name, rank);
+  }
+}
+
+}  // namespace
+
+Environment node_environment(const Node& node) {
+  Environment environment = node.environment;
+  environment.insert({{"HOME", "/workspace"},
+                      {"PATH", "/usr/sbin:/usr/bin:/sbin:/bin"},
+                      {"NCCL_DEBUG_TIMESTAMP_LEVELS", "ALL"},
+                      {"NCCL_DEBUG_TIMESTAMP_FORMAT", kNcclTimestampFormat}});
+  return environment;
+}
+
+Command rank_command(const World& world, const Platform& platform, int rank) {
+  const Node& node = world.node_of(rank);
+  Command command{
+      .arguments = {fs::path(node_path::kPrograms) / platform.rank_program(), "--config",
+                    node_path::kConfig, "--data", node_path::kData, "--checkpoints",
+                    node_path::kCheckpoints, "--nccl", node_path::kNccl, "--supervised"},
+      .environment = node_environment(node)};
+  command.environment->insert(
+      {{"RANK", std::to_string(rank)}, {"LOCAL_RANK", std::to_string(rank - node.first_rank)}});
+  if (platform.on_gpu()) assign_gpu(command, world, platform, rank);
+  return command;
+}
+
+std::vector<Share> rank_shares(const Platform& platform) {
+  std::vector<Share> shares = {{platform.nccl, node_path::kNccl}};
+  if (!platform.on_gpu()) return shares;
+
+  const std::string cuda_libraries = RANKDRILL_CUDA_LIBRARY_DIR;
+  if (!cuda_libraries.starts_with("/usr/")) shares.push_back({cuda_libraries, cuda_libraries});
+  for (const auto& entry : fs::directory_iterator("/dev")) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("nvidia") || name == "dxg") shares.push_back({entry.path(), entry.path()});
+  }
+  return shares;
+}
+
+}  // namespace rankdrill

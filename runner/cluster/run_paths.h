@@ -1,0 +1,26 @@
+// Where things are in a run folder. docs/run-folder.md describes each.
+#pragma once
+
+#include <string>
+
+#include "base/files.h"
+
+namespace rankdrill {
+
+struct RunPaths {
+  fs::path root;
+
+  fs::path logs() const { return root / "logs"; }
+  fs::path rank_log(const std::string& node, int rank) const {
+    return logs() / node / ("rank-" + std::to_string(rank) + ".log");
+  }
+  fs::path launcher_log(const std::string& node) const { return logs() / node / "launcher.log"; }
+  fs::path kernel_log(const std::string& node) const { return logs() / node / "kernel.log"; }
+  fs::path evidence() const { return root / "evidence"; }
+  fs::path settings() const { return root / "settings.txt"; }
+  fs::path metrics() const { return root / "metrics.jsonl"; }
+  fs::path summary() const { return root / "run.json"; }
+  fs::path answer() const { return root / "answer.json"; }
+};
+
+}  // namespace rankdrill

@@ -1,0 +1,53 @@
+#include "runner/cluster/sandbox/firewall.h"
+
+#include <fmt/format.h>
+#include <nftables/libnftables.h>
+
+#include <array>
+#include <memory>
+
+#include "base/errors.h"
+
+namespace rankdrill {
+namespace {
+
+constexpr std::array<PortRule, 4> kSiteRules = {
+    {{PortRule::kIncoming, 22, 22, PortRule::kAccept},
+     {PortRule::kIncoming, 111, 111, PortRule::kDrop},
+     {PortRule::kIncoming, 2375, 2376, PortRule::kReset},
+     {PortRule::kOutgoing, 25, 25, PortRule::kProhibit}}};
+
+std::string rule_text(const PortRule& rule) {
+  constexpr std::array kVerdicts = {"accept", "drop", "reject with tcp reset",
+                                    "reject with icmp type admin-prohibited"};
+  const std::string ports = rule.first_port == rule.last_port
+                                ? std::to_string(rule.first_port)
+                                : fmt::format("{}-{}", rule.first_port, rule.last_port);
+  // Matching only the first packet of a connection spares the kernel connection tracking.
+  return fmt::format("add rule ip filter {} tcp flags syn / syn,ack tcp dport {} counter {}\n",
+                     rule.direction == PortRule::kIncoming ? "input" : "output", ports,
+                     kVerdicts.at(rule.verdict));
+}
+
+}  // namespace
+
+void load_firewall(const std::vector<PortRule>& rules) {
+  std::string script =
+      "add table ip filter\n"
+      "add chain ip filter input { type filter hook input priority filter; }\n"
+      "add chain ip filter output { type filter hook output priority filter; }\n"
+      "add rule ip filter input iif lo accept\n"
+      "add rule ip filter output oif lo accept\n";
+  for (const PortRule& rule : kSiteRules) script += rule_text(rule);
+  for (const PortRule& rule : rules) script += rule_text(rule);
+
+  const std::unique_ptr<nft_ctx, decltype(&nft_ctx_free)> nft(nft_ctx_new(NFT_CTX_DEFAULT),
+                                                              nft_ctx_free);
+  nft_ctx_buffer_error(nft.get());
+  if (nft_run_cmd_from_buffer(nft.get(), script.c_str()) != 0) {
+    throw CannotRun(fmt::format("the kernel refused the nftables rules ({})",
+                                split_lines(nft_ctx_get_error_buffer(nft.get())).at(0)));
+  }
+}
+
+}  // namespace rankdrill

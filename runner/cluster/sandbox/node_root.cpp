@@ -1,0 +1,85 @@
+#include "runner/cluster/sandbox/node_root.h"
+
+#include <fmt/format.h>
+#include <sys/mount.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "sim/train/corpus.h"
+
+namespace rankdrill {
+namespace {
+
+void mount_new(const char* type, const fs::path& target, unsigned long flags = 0) {
+  fs::create_directories(target);
+  const std::string what = "cannot mount " + target.string();
+  checked(mount(type, target.c_str(), type, MS_NOSUID | MS_NODEV | flags, nullptr), what);
+}
+
+void bind_read_only(const fs::path& source, const fs::path& target) {
+  const std::string what = "cannot mount " + target.string();
+  fs::create_directories(fs::is_directory(source) ? target : target.parent_path());
+  if (!fs::exists(target)) create_file(target);
+  checked(mount(source.c_str(), target.c_str(), nullptr, MS_BIND | MS_REC, nullptr), what);
+  // A user namespace may add a restriction only if it repeats those that the host set.
+  struct statvfs status {};
+  checked(statvfs(target.c_str(), &status), what);
+  const unsigned long kept = status.f_flag & (MS_NOSUID | MS_NODEV | MS_NOEXEC);
+  checked(mount(nullptr, target.c_str(), nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, nullptr),
+          what);
+}
+
+void add_system_shares(std::vector<Share>& shares) {
+  for (const char* path : {"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives",
+                           "/etc/iproute2", "/etc/ld.so.cache", "/etc/protocols", "/dev/null",
+                           "/dev/zero", "/dev/random", "/dev/urandom"}) {
+    if (fs::exists(path)) shares.push_back({path, path});
+  }
+}
+
+// Names resolve from this file alone: there is no name server to ask.
+void write_etc(const World& world) {
+  std::string hosts = "127.0.0.1 localhost\n";
+  for (const Node& node : world.nodes) hosts += fmt::format("{} {}\n", node.address, node.name);
+  fs::create_directories("/etc");
+  write_file("/etc/hosts", hosts);
+  write_file("/etc/nsswitch.conf", "hosts: files\npasswd: files\ngroup: files\n");
+  write_file("/etc/passwd", "root:x:0:0::/workspace:/bin/sh\n");
+  write_file("/etc/group", "root:x:0:\n");
+}
+
+void stage_job(const World& world, const Node& node) {
+  write_file(node_path::kConfig, world.settings.to_text());
+  mount_new("tmpfs", node_path::kCheckpoints);
+  mount_new("tmpfs", node_path::kData);
+  write_corpus(node_path::kData, world.settings, world.layout.world_size());
+  for (const std::string& file : node.absent_data) fs::remove(fs::path(node_path::kData) / file);
+}
+
+}  // namespace
+
+void enter_node_root(const World& world, const Node& node, std::vector<Share> shares) {
+  add_system_shares(shares);
+  for (Share& share : shares) share.host = fs::canonical(share.host);
+
+  // Any folder serves as the place for the new root; after the pivot it is uncovered again.
+  checked(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "cannot make mounts private");
+  mount_new("tmpfs", "/tmp");
+  fs::create_directory("/tmp/host");
+  checked(syscall(SYS_pivot_root, "/tmp", "/tmp/host"), "pivot_root");
+  fs::current_path("/");
+
+  for (const Share& share : shares) bind_read_only("/host" + share.host.string(), share.node);
+  mount_new("proc", "/proc", MS_NOEXEC);
+  mount_new("sysfs", "/sys", MS_NOEXEC | MS_RDONLY);
+  mount_new("tmpfs", "/dev/shm");
+  fs::create_directory("/tmp");
+  checked(umount2("/host", MNT_DETACH), "cannot unmount the host's files");
+  fs::remove("/host");
+
+  write_etc(world);
+  stage_job(world, node);
+}
+
+}  // namespace rankdrill

@@ -1,0 +1,18 @@
+// The root causes that a scenario can have or offer. Their ids are part of rankdrill's interface.
+#pragma once
+
+#include <string_view>
+
+namespace rankdrill {
+
+struct Cause {
+  std::string_view family;
+  std::string_view id;
+  // The option as a learner reads it: the same in every drill, whether right or wrong there.
+  std::string_view title;
+};
+
+// Throws BadInput.
+const Cause& find_cause(std::string_view id);
+
+}  // namespace rankdrill

@@ -1,0 +1,81 @@
+#include "runner/drill/drill.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/random.h"
+#include "runner/drill/findings.h"
+
+namespace rankdrill {
+namespace {
+
+constexpr int kCausePoints = 45, kCulpritPoints = 15, kLinePoints = 20, kFixPoints = 20;
+constexpr int kSymptomPoints = 5;
+
+// The scenario's id is in the seed, or one seed would put every drill's answer in the same place.
+template <class T>
+std::vector<T> shuffled(std::vector<T> items, const Plan& plan, std::string_view what) {
+  Random(plan.seed, fmt::format("{} {}", plan.scenario, what)).shuffle(items);
+  return items;
+}
+
+}  // namespace
+
+Drill::Drill(Plan plan, TrialSetup setup)
+    : plan_(std::move(plan)),
+      setup_(std::move(setup)),
+      trial_(run_trial(plan_, {}, setup_)),
+      options_(shuffled(plan_.options, plan_, "options")),
+      fixes_(shuffled(plan_.fixes, plan_, "fixes")) {}
+
+const Strings& Drill::take_hint() {
+  if (hints_.size() < plan_.hints.size()) hints_.push_back(plan_.hints[hints_.size()]);
+  return hints_;
+}
+
+void Drill::commit(Diagnosis diagnosis) {
+  if (diagnosis_) throw std::logic_error("a diagnosis cannot be changed");
+  diagnosis_ = std::move(diagnosis);
+}
+
+const Attempt& Drill::try_fix(const Fix& fix) {
+  TrialSetup setup = setup_;
+  setup.folder /= fmt::format("reruns/{}", attempts_.size() + 1);
+  setup.started = Clock::now();
+  fs::create_directories(setup.folder);
+  return attempts_.emplace_back(Attempt{&fix, run_trial(plan_, {.fix = &fix}, setup)});
+}
+
+const Sign* Drill::cited_sign() const {
+  if (!diagnosis_ || diagnosis_->line == nullptr) return nullptr;
+  const Sign* best = nullptr;
+  for (const Sign& sign : plan_.signs) {
+    if ((best == nullptr || (sign.shows_cause && !best->shows_cause)) &&
+        matches(sign, *diagnosis_->line)) {
+      best = &sign;
+    }
+  }
+  return best;
+}
+
+Score Drill::score() const {
+  const auto all_or_nothing = [](std::string name, bool right, int points) {
+    return ScorePart{std::move(name), right ? points : 0, points};
+  };
+  const Sign* cited = cited_sign();
+  Score score{{
+      all_or_nothing("cause", diagnosis_ && diagnosis_->cause == plan_.cause, kCausePoints),
+      all_or_nothing("culprit", diagnosis_ && plan_.culprit.is_named_by(diagnosis_->culprit),
+                     kCulpritPoints),
+      {"line", cited == nullptr ? 0 : (cited->shows_cause ? kLinePoints : kSymptomPoints),
+       kLinePoints},
+      all_or_nothing("fix", !attempts_.empty() && attempts_.front().fix->cures, kFixPoints),
+      {"hints", -kHintCost * static_cast<int>(hints_.size()), 0},
+  }};
+  for (const ScorePart& part : score.parts) score.total += part.points;
+  score.total = std::max(score.total, 0);
+  return score;
+}
+
+}  // namespace rankdrill

@@ -1,0 +1,59 @@
+#include "runner/drill/evidence.h"
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "sim/control.h"
+
+namespace rankdrill {
+namespace {
+
+std::vector<Source> sources_under(const RunPaths& paths, const fs::path& folder, bool is_log) {
+  std::vector<Source> sources;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (!entry.is_regular_file()) continue;
+    Source source{.path = entry.path().lexically_relative(paths.root),
+                  .node = entry.path().parent_path().filename(),
+                  .name = entry.path().stem(),
+                  .is_log = is_log};
+    if (source.name.starts_with("rank-")) source.rank = to_integer(source.name.substr(5));
+    sources.push_back(std::move(source));
+  }
+  std::ranges::sort(sources, {}, [](const Source& s) {
+    return std::tuple(s.node.size(), s.node, s.rank, s.name);  // node2 before node10.
+  });
+  return sources;
+}
+
+}  // namespace
+
+Evidence::Evidence(const RunPaths& paths) : sources_(sources_under(paths, paths.logs(), true)) {
+  sources_.push_back({.path = paths.settings().filename(), .name = "settings", .is_log = false});
+  std::ranges::move(sources_under(paths, paths.evidence(), false), std::back_inserter(sources_));
+  for (const Source& source : sources_) add_lines(paths, source);
+
+  const auto logs_end =
+      std::ranges::find_if(lines_, [](const Line& l) { return !l.source->is_log; });
+  std::stable_sort(lines_.begin(), logs_end,
+                   [](const Line& a, const Line& b) { return a.time < b.time; });
+  int number = 0;
+  for (Line& line : lines_) line.number = ++number;
+
+  for (const std::string& line : split_lines(read_file(paths.metrics()))) {
+    metrics_.push_back(decode_metrics(line));
+  }
+}
+
+void Evidence::add_lines(const RunPaths& paths, const Source& source) {
+  std::string time;
+  int line_in_file = 0;
+  for (std::string& text : split_lines(read_file(paths.root / source.path))) {
+    ++line_in_file;
+    // Threads stamp a line and then print it, so within a file the time is kept from going back.
+    time = std::max(time, std::string(timestamp_of(text)));
+    if (!trim(text).empty()) lines_.push_back({0, &source, line_in_file, time, std::move(text)});
+  }
+}
+
+}  // namespace rankdrill

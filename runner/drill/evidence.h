@@ -1,0 +1,47 @@
+// All that a learner may read in a run folder, with one number for every line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runner/cluster/run_paths.h"
+#include "sim/train/step_metrics.h"
+
+namespace rankdrill {
+
+struct Source {
+  std::string path;  // Within the run folder.
+  std::string node;  // Empty for the settings.
+  std::string name;  // The file's, without its extension: "rank-2", "launcher", "env".
+  std::optional<int> rank;
+  bool is_log;
+};
+
+struct Line {
+  int number;  // Across the whole evidence, from 1.
+  const Source* source;
+  int line_in_file;
+  std::string time;  // Its own, or that of the last line before it that has one.
+  std::string text;
+};
+
+class Evidence {
+ public:
+  explicit Evidence(const RunPaths& paths);
+  Evidence(Evidence&&) = default;  // Lines point at their sources, so there is no copy.
+  Evidence& operator=(Evidence&&) = default;
+
+  // The logs merged by time, then the settings, then each node's diagnostics. None is blank.
+  const std::vector<Line>& lines() const { return lines_; }
+  const std::vector<StepMetrics>& metrics() const { return metrics_; }
+
+ private:
+  void add_lines(const RunPaths& paths, const Source& source);
+
+  std::vector<Source> sources_;
+  std::vector<Line> lines_;
+  std::vector<StepMetrics> metrics_;
+};
+
+}  // namespace rankdrill

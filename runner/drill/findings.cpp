@@ -1,0 +1,90 @@
+#include "runner/drill/findings.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+namespace rankdrill {
+namespace {
+
+const Line* first_match(const Sign& sign, const Evidence& evidence) {
+  const auto found =
+      std::ranges::find_if(evidence.lines(), [&](const Line& line) { return matches(sign, line); });
+  return found != evidence.lines().end() ? &*found : nullptr;
+}
+
+std::string not_found(const Sign& sign) {
+  return fmt::format("no line in {} matches /{}/", sign.files, sign.pattern->pattern());
+}
+
+}  // namespace
+
+bool matches(const Sign& sign, const Line& line) {
+  return fnmatch(sign.files.c_str(), line.source->path.c_str(), 0) == 0 &&
+         RE2::PartialMatch(line.text, *sign.pattern);
+}
+
+std::vector<Sighting> find_signs(const Plan& plan, const Evidence& evidence) {
+  std::vector<Sighting> sightings;
+  for (const Sign& sign : plan.signs) {
+    if (const Line* line = first_match(sign, evidence)) sightings.push_back({&sign, line});
+  }
+  std::ranges::sort(sightings, {}, [](const Sighting& each) {
+    return std::tie(each.line->time, each.line->number);
+  });
+  return sightings;
+}
+
+Strings check_reproduced(const Plan& plan, Outcome outcome, const Evidence& evidence) {
+  Strings problems;
+  if (std::ranges::count(plan.outcomes, outcome) == 0) {
+    problems.push_back(fmt::format("the outcome was '{}', not '{}'", name_of(outcome),
+                                   name_of(plan.outcomes.front())));
+  }
+  for (const Sign& sign : plan.signs) {
+    if (!sign.optional && first_match(sign, evidence) == nullptr)
+      problems.push_back(not_found(sign));
+  }
+  return problems;
+}
+
+Strings check_fix(const Plan& plan, const Fix& fix, Outcome outcome, const Evidence& evidence) {
+  const bool cured = outcome == Outcome::kCompleted;
+  if (fix.cures) {
+    return cured
+               ? Strings{}
+               : Strings{fmt::format("it should cure, but the outcome was '{}'", name_of(outcome))};
+  }
+  if (cured) return {"it should not cure, but the job completed"};
+  if (!fix.fails_with) return check_reproduced(plan, outcome, evidence);
+  const Sign failure{.files = "logs/*", .pattern = fix.fails_with};
+  return first_match(failure, evidence) != nullptr ? Strings{} : Strings{not_found(failure)};
+}
+
+Strings check_secrecy(const Plan& plan, const Evidence& evidence) {
+  std::string underscored(plan.cause->id);
+  std::ranges::replace(underscored, '-', '_');
+  Strings secrets = {std::string(plan.cause->id), underscored, lowercase(plan.cause->title)};
+  // An id that is one plain word, such as "data", would match by chance.
+  if (plan.scenario.find('-') != std::string::npos) secrets.push_back(plan.scenario);
+
+  Strings problems;
+  const auto check = [&](const std::string& text, const std::string& place) {
+    const std::string lower = lowercase(text);
+    const auto secret = std::ranges::find_if(
+        secrets, [&](const std::string& each) { return lower.find(each) != std::string::npos; });
+    if (secret != secrets.end()) {
+      problems.push_back(fmt::format("{} gives the answer away with '{}'", place, *secret));
+    }
+  };
+  check(plan.page, "the page");
+  for (const std::string& hint : plan.hints) check(hint, "a hint");
+  for (const Line& line : evidence.lines()) {
+    check(line.text, fmt::format("{}:{}", line.source->path, line.line_in_file));
+  }
+  return problems;
+}
+
+}  // namespace rankdrill

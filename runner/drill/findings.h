@@ -1,0 +1,30 @@
+// Holds what a run left behind against what its plan expected.
+#pragma once
+
+#include <vector>
+
+#include "runner/drill/evidence.h"
+#include "runner/drill/plan.h"
+
+namespace rankdrill {
+
+bool matches(const Sign& sign, const Line& line);
+
+struct Sighting {
+  const Sign* sign;
+  const Line* line;  // The first that matches.
+};
+
+// The signs that appeared: settings first, then logs and diagnostics in order of time.
+std::vector<Sighting> find_signs(const Plan& plan, const Evidence& evidence);
+
+// Each of these lists what is wrong, so empty is good.
+
+// The run failed as planned.
+Strings check_reproduced(const Plan& plan, Outcome outcome, const Evidence& evidence);
+// A cure completed the job; any other fix failed, in the way that the scenario says.
+Strings check_fix(const Plan& plan, const Fix& fix, Outcome outcome, const Evidence& evidence);
+// Nothing that a learner sees before committing names the cause or the scenario.
+Strings check_secrecy(const Plan& plan, const Evidence& evidence);
+
+}  // namespace rankdrill

@@ -1,0 +1,92 @@
+// A scenario with one seed's choices made: everything about one drill, before anything runs.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "faults/mechanism.h"
+#include "runner/cluster/job_state.h"
+#include "runner/drill/causes.h"
+
+namespace re2 {
+class RE2;
+}
+
+namespace rankdrill {
+
+using Seed = std::uint32_t;
+using Pattern = std::shared_ptr<const re2::RE2>;
+
+// Neither is set when the whole job is meant.
+struct Culprit {
+  std::optional<std::string> node;
+  std::optional<int> rank;
+
+  // "job", "node1", "rank 3" or "3". Throws BadInput.
+  static Culprit parse(std::string_view text, const World& world);
+  std::string text() const;
+  // Blaming a rank counts as blaming its node, where the node is the culprit.
+  bool is_named_by(const Culprit& answer) const;
+};
+
+// A line that the failing job is expected to leave.
+struct Sign {
+  std::string files;  // A glob within the run folder.
+  Pattern pattern;
+  bool shows_cause;  // As opposed to a symptom.
+  bool optional;     // Whether it appears depends on timing or layout.
+  std::string meaning;
+};
+
+struct Option {
+  const Cause* cause;
+  std::string why;
+};
+
+struct RepairStep {
+  const faults::Repair* mechanism;
+  faults::Arguments arguments;
+};
+
+struct Assignment {
+  std::string name, value;
+
+  // "name=value". Throws BadInput.
+  static Assignment parse(std::string_view text);
+};
+
+struct Fix {
+  std::string id;
+  std::string text;
+  bool cures;
+  std::string why;
+  std::vector<Assignment> settings;
+  std::vector<RepairStep> repairs;
+  Pattern fails_with;  // If null, a wrong fix leaves the failure as it was.
+
+  void apply(World& world) const;
+};
+
+struct Plan {
+  std::string scenario;
+  Seed seed;
+  const Cause* cause;
+  World world;    // With the faults in it.
+  Strings deeds;  // What the faults did.
+  std::string page;
+  Culprit culprit;
+  std::vector<Outcome> outcomes;  // Any of these is as planned.
+  std::vector<Sign> signs;
+  std::vector<Option> options;  // In the scenario's order, as are the fixes.
+  std::vector<Fix> fixes;
+  Strings hints;
+  std::string explanation, trap, in_pytorch, prevention;
+
+  // Throws BadInput.
+  const Fix& fix(std::string_view id) const;
+};
+
+}  // namespace rankdrill

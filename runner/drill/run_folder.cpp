@@ -1,0 +1,160 @@
+#include "runner/drill/run_folder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "base/spelling.h"
+#include "runner/drill/findings.h"
+
+namespace rankdrill {
+namespace {
+
+using Json = nlohmann::ordered_json;
+constexpr int kFormat = 1;
+
+std::optional<fs::path> folder_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? std::optional<fs::path>(value) : std::nullopt;
+}
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+std::string to_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json summary(const Plan& plan, const Platform& platform, const Trial& trial) {
+  const auto rounded = [](double seconds) { return std::round(seconds * 1000) / 1000; };
+  Json ranks = Json::array();
+  for (const RankState& state : trial.state.ranks) {
+    const int rank = static_cast<int>(ranks.size());
+    const bool signalled = state.exit->signal != 0;
+    ranks.push_back({{"rank", rank},
+                     {"node", plan.world.node_of(rank).name},
+                     {"steps", state.latest.step},
+                     {"exit_code", signalled ? Json() : Json(state.exit->code)},
+                     {"signal", signalled ? Json(state.exit->signal) : Json()}});
+  }
+  return {{"format", kFormat},
+          {"outcome", name_of(trial.outcome())},
+          {"device", platform.device},
+          {"cluster", platform.cluster},
+          {"nccl_version", platform.nccl_version},
+          {"nodes", plan.world.layout.nodes},
+          {"gpus_per_node", plan.world.layout.gpus_per_node},
+          {"world_size", plan.world.layout.world_size()},
+          {"seconds", rounded(trial.seconds)},
+          {"first_step_seconds",
+           trial.first_step_seconds ? Json(rounded(*trial.first_step_seconds)) : Json()},
+          {"ranks", ranks}};
+}
+
+Json timeline(const Plan& plan, const Trial& trial) {
+  Json events = Json::array();
+  const auto add = [&](const std::string& time, const char* kind, const std::string& text,
+                       const Line* line) {
+    events.push_back({{"time", time.empty() ? trial.began : time},
+                      {"kind", kind},
+                      {"text", text},
+                      {"file", line != nullptr ? Json(line->source->path) : Json()},
+                      {"line", line != nullptr ? Json(line->line_in_file) : Json()}});
+  };
+  for (const std::string& deed : plan.deeds) add(trial.began, "fault", deed, nullptr);
+  for (const Sighting& each : find_signs(plan, trial.evidence)) {
+    add(each.line->time, each.sign->shows_cause ? "cause" : "symptom", each.sign->meaning,
+        each.line);
+  }
+  return events;
+}
+
+Json answer(const Plan& plan, const Changes& changes, const Trial& trial) {
+  Json fixes = Json::array();
+  for (const Fix& fix : plan.fixes) fixes.push_back({{"id", fix.id}, {"cures", fix.cures}});
+  return {{"format", kFormat},
+          {"scenario", plan.scenario},
+          {"seed", plan.seed},
+          {"cause", plan.cause->id},
+          {"culprit", {{"node", or_null(plan.culprit.node)}, {"rank", or_null(plan.culprit.rank)}}},
+          {"reproduced", trial.reproduced()},
+          {"fix", changes.fix != nullptr ? Json(changes.fix->id) : Json()},
+          {"fixes", fixes},
+          {"timeline", timeline(plan, trial)}};
+}
+
+}  // namespace
+
+fs::path data_home() {
+  if (const auto home = folder_variable("RANKDRILL_HOME")) return fs::absolute(*home);
+  if (const auto data = folder_variable("XDG_DATA_HOME")) return fs::absolute(*data / "rankdrill");
+  if (const auto home = folder_variable("HOME"))
+    return fs::absolute(*home / ".local/share/rankdrill");
+  throw CannotRun("HOME is not set; set RANKDRILL_HOME to a folder for rankdrill's runs");
+}
+
+fs::path make_run_folder() {
+  const fs::path runs = data_home() / "runs";
+  try {
+    fs::create_directories(runs);
+    while (true) {
+      std::string name = timestamp();
+      std::erase_if(name, [](char c) { return c == '-' || c == ':'; });
+      std::ranges::replace_if(
+          name, [](char c) { return c == ' ' || c == '.'; }, '-');
+      if (fs::create_directory(runs / name)) return runs / name;
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw CannotRun(fmt::format("cannot write to {} ({}); set RANKDRILL_HOME to another folder",
+                                runs.string(), error.code().message()));
+  }
+}
+
+fs::path claim_run_folder(const fs::path& folder) {
+  try {
+    if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
+      throw BadInput(fmt::format("--out: {} is not an empty folder; name a new or empty one",
+                                 folder.string()));
+    }
+    fs::create_directories(folder);
+    return fs::canonical(folder);
+  } catch (const fs::filesystem_error& error) {
+    throw BadInput(
+        fmt::format("--out: cannot create '{}': {}", folder.string(), error.code().message()));
+  }
+}
+
+void write_records(const Plan& plan, const Changes& changes, const Platform& platform,
+                   const Trial& trial) {
+  replace_file(trial.paths.answer(), to_text(answer(plan, changes, trial)), 0600);
+  // Last, so that a folder with a run.json is complete.
+  replace_file(trial.paths.summary(), to_text(summary(plan, platform, trial)));
+}
+
+Outcome read_outcome(const RunPaths& paths) {
+  const std::string name = Json::parse(read_file(paths.summary())).at("outcome");
+  return static_cast<Outcome>(choose("outcome", name, outcome_names()));
+}
+
+Strings recent_scenarios(std::size_t count) {
+  std::error_code error;
+  std::vector<fs::path> runs(fs::directory_iterator(data_home() / "runs", error), {});
+  std::ranges::sort(runs, std::greater());
+  Strings scenarios;
+  for (const fs::path& run : runs) {
+    if (scenarios.size() == count) break;
+    try {
+      scenarios.push_back(Json::parse(read_file(RunPaths{run}.answer())).at("scenario"));
+    } catch (const std::exception&) {
+      continue;  // An interrupted run has no answer, and a damaged one is no reason to stop.
+    }
+  }
+  return scenarios;
+}
+
+}  // namespace rankdrill

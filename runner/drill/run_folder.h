@@ -1,0 +1,28 @@
+// Making run folders, and the two JSON files in each.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runner/drill/trial.h"
+
+namespace rankdrill {
+
+// $RANKDRILL_HOME, or rankdrill's folder under the XDG data folder.
+fs::path data_home();
+
+// A new folder under data_home()/runs, named by the time alone. Throws CannotRun.
+fs::path make_run_folder();
+// The value of --out. Throws BadInput unless it is empty or can be created.
+fs::path claim_run_folder(const fs::path& folder);
+
+// Writes run.json and answer.json.
+void write_records(const Plan& plan, const Changes& changes, const Platform& platform,
+                   const Trial& trial);
+
+Outcome read_outcome(const RunPaths& paths);
+
+// The scenarios of the latest runs under data_home(), newest first.
+Strings recent_scenarios(std::size_t count);
+
+}  // namespace rankdrill

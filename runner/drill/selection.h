@@ -1,0 +1,28 @@
+// Which drill a learner gets when none is named: a trainer's code, or the next one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runner/drill/scenario.h"
+
+namespace rankdrill {
+
+struct Selection {
+  Scenario scenario;
+  Seed seed;
+};
+
+// "7KQ2-M9XD-4HTB": a seed and a hash of the id with it. It stops a glance, not a determined
+// learner.
+std::string make_code(const std::string& scenario, Seed seed);
+// Ignores case, hyphens and spaces. Throws BadInput.
+Selection read_code(std::string_view code, const std::vector<Scenario>& scenarios);
+
+// Picks by the seed, passing over scenarios in `recent` and those that `layout` cannot hold.
+Selection pick_next(const std::vector<Scenario>& scenarios, Seed seed, Layout layout,
+                    const Strings& recent);
+
+Seed fresh_seed();
+
+}  // namespace rankdrill
