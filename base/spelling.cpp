@@ -39,14 +39,15 @@ std::optional<std::string> nearest_spelling(std::string_view typed, const String
   const std::string word = lowercase(typed);
   const std::size_t tolerance = std::max<std::size_t>(word.size() / 3, word.size() > 2 ? 1 : 0);
   std::optional<std::string> best;
-  std::size_t best_distance = std::string::npos;
+  std::size_t lowest_cost = std::string::npos;
   for (const std::string& candidate : valid) {
     const std::string name = lowercase(candidate);
     const std::size_t distance = edit_distance(word, name);
     const bool is_part = word.size() > 2 && name.find(word) != std::string::npos;
-    if ((distance <= tolerance || is_part) && distance < best_distance) {
+    const std::size_t cost = 2 * distance + (is_part ? 0 : 1);  // A part wins a tie.
+    if ((distance <= tolerance || is_part) && cost < lowest_cost) {
       best = candidate;
-      best_distance = distance;
+      lowest_cost = cost;
     }
   }
   return best;

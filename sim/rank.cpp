@@ -83,7 +83,8 @@ class Rank {
     const bool by_store = settings_.rendezvous == "store";
     log::info("comm", "meeting the other ranks through {}",
               by_store ? "the store" : "NCCL's bootstrap");
-    comm_.connect(by_store ? store_.meet(nccl_, peers_, watchdog_, limit) : make_nccl_id(nccl_),
+    comm_.connect(by_store ? store_.meet(nccl_, peers_, watchdog_, limit)
+                           : id_from_master_endpoint(nccl_, peers_),
                   limit);
     comm_.prove(memory_);
   }
@@ -119,7 +120,7 @@ void run_rank(const RankOptions& options) {
     const Peers peers = Peers::from_environment();
     log::start(peers.rank);
     const Settings settings = Settings::from_text(read_file(options.config));
-    if (settings.rendezvous == "nccl") point_nccl_at_master(peers);
+
     log_termination();
     log_start(peers, settings);
     Rank(options, peers, settings).run();

@@ -7,6 +7,7 @@
 
 #include "runner/cli/commands.h"
 #include "runner/cli/screen.h"
+#include "runner/cluster/sandbox/sandbox.h"
 #include "runner/cluster/snapshot.h"
 #include "runner/drill/run_folder.h"
 #include "runner/drill/scenario.h"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "runner/cli/job_view.h"
 #include "runner/drill/findings.h"
@@ -28,10 +29,11 @@ void show_timeline(Screen& screen, const Drill& drill) {
     screen.paragraph("Nothing was done to the job.", lead("done", Style::kBold));
   for (const std::string& deed : drill.plan().deeds)
     screen.paragraph(deed, lead("done", Style::kBold));
+  const std::array kinds = {lead("evidence", Style::kGood), lead("symptom", Style::kWarning),
+                            lead("context", Style::kDim)};
   for (const Sighting& each : find_signs(drill.plan(), drill.trial().evidence)) {
     const Line& line = *each.line;
-    screen.paragraph(each.sign->meaning, each.sign->shows_cause ? lead("evidence", Style::kGood)
-                                                                : lead("symptom", Style::kWarning));
+    screen.paragraph(each.sign->meaning, kinds[each.sign->shows]);
     screen.paragraph(
         {fmt::format("line {}, {}: {}", line.number, source_name(*line.source), body_of(line)),
          Style::kDim},
@@ -89,10 +91,10 @@ std::string remark(const Drill& drill, const ScorePart& part) {
   if (part.name == "cause") return fmt::format("you said: {}", diagnosis->cause->title);
   if (part.name == "culprit") return "you said: " + diagnosis->culprit.text();
   if (diagnosis->line == nullptr) return "none cited";
+  constexpr std::array kWorth = {"shows it", "is only a symptom", "helps, but does not show it"};
   const Sign* sign = drill.cited_sign();
   return fmt::format("line {} {}", diagnosis->line->number,
-                     sign == nullptr ? "does not show it"
-                                     : (sign->shows_cause ? "shows it" : "is only a symptom"));
+                     sign != nullptr ? kWorth[sign->shows] : "does not show it");
 }
 
 void show_score(Screen& screen, const Drill& drill) {

@@ -54,15 +54,22 @@ Child::Child(asio::io_context& io, const Start& start, Reader::OnBytes on_output
 
 Child::Child(asio::io_context& io, Pipe pipe, const Start& start, Reader::OnBytes on_output,
              OnExit on_exit)
-    : process_(start(pipe.write.get())),
+    : on_exit_(std::move(on_exit)),
+      process_(start(pipe.write.get())),
       output_(io, std::move(pipe.read), std::move(on_output)),
       exited_(io, static_cast<int>(checked(syscall(SYS_pidfd_open, process_.pid(), 0),
                                            "pidfd_open, which needs Linux 5.3"))) {
-  exited_.async_wait(kReadable, [this, on_exit = std::move(on_exit)](AsioError error) {
+  await_exit();
+}
+
+void Child::await_exit() {
+  exited_.async_wait(kReadable, [this](AsioError error) {
     if (error) return;
+    // Asio can hand a new descriptor an event that was queued for one that has just closed.
+    if (!process_.has_ended()) return await_exit();
     output_.finish();
     exited_.close();
-    on_exit(process_.wait());
+    on_exit_(process_.wait());
   });
 }
 

@@ -49,6 +49,9 @@ class Child {
   Child(asio::io_context& io, Pipe pipe, const Start& start, Reader::OnBytes on_output,
         OnExit on_exit);
 
+  void await_exit();
+
+  OnExit on_exit_;
   Process process_;
   Reader output_;
   asio::posix::stream_descriptor exited_;

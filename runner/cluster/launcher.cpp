@@ -14,6 +14,7 @@
 #include "runner/cluster/launcher_log.h"
 #include "runner/cluster/log_capture.h"
 #include "runner/cluster/rank_command.h"
+#include "runner/cluster/sandbox/sandbox.h"
 #include "runner/cluster/snapshot.h"
 
 namespace rankdrill {
@@ -23,7 +24,8 @@ using namespace std::chrono_literals;
 
 constexpr auto kTick = 100ms;
 constexpr auto kTermToKill = 3s;
-constexpr PoolLimits kSnapshotLimits{.at_once = 8, .each = 20s};
+// One command at a time on a node, or `ps` would list the others.
+constexpr PoolLimits kSnapshotLimits{.at_once = 1, .each = 20s};
 // Ranks have deadlines of their own. This is for a job in which even the watchdogs have stopped.
 constexpr auto kSilenceMargin = 2min;
 
@@ -54,7 +56,7 @@ class Launcher {
     for (int rank = 0; rank < world_.layout.world_size(); ++rank) start_rank(rank);
     tick();
     run_loop(io_);
-    log_.summarise(state_, exit_order_);
+
     return state_;
   }
 
@@ -107,9 +109,8 @@ class Launcher {
     rank.log.finish();
     rank.awaits_leave = false;
     state_.ranks[number].exit = status;
-    exit_order_.push_back(number);
+    log_.note_exit(number, state_);
     if (!status.ok()) {
-      log_.about_rank(number, "ERROR", fmt::format("rank {} ended with {}", number, status.text()));
       state_.note_trouble(Outcome::kFailed);
       stop_survivors_after(
           Milliseconds(world_.settings.grace_ms),
@@ -121,21 +122,29 @@ class Launcher {
 
   // Does whatever the state of the ranks now allows.
   void advance() {
-    if (!snapshot_ && std::ranges::any_of(state_.ranks, &RankState::ending)) {
-      snapshot_.emplace(io_, snapshot_tasks(world_, sandbox_, paths_), kSnapshotLimits, [this] {
-        snapshot_taken_ = true;
-        advance();
-      });
-    }
+    if (snapshots_.empty() && std::ranges::any_of(state_.ranks, &RankState::ending))
+      take_snapshots();
+    const bool snapshot_taken = snapshots_done_ == world_.layout.nodes;
     const bool all_loaded = std::ranges::all_of(
         state_.ranks, [](const RankState& rank) { return rank.last_event || rank.exit; });
     for (std::size_t i = 0; i < ranks_.size(); ++i) {
-      if (ranks_[i].awaits_leave && (state_.ranks[i].ending() ? snapshot_taken_ : all_loaded)) {
+      if (ranks_[i].awaits_leave && (state_.ranks[i].ending() ? snapshot_taken : all_loaded)) {
         ranks_[i].awaits_leave = false;
         send(ranks_[i].control->descriptor(), "\n", 1, MSG_NOSIGNAL);  // Fails only if it has died.
       }
     }
-    if (snapshot_taken_ && exit_order_.size() == ranks_.size()) io_.stop();
+    const auto running = [](const RankState& rank) { return !rank.exit; };
+    if (snapshot_taken && std::ranges::none_of(state_.ranks, running)) io_.stop();
+  }
+
+  void take_snapshots() {
+    for (std::size_t i = 0; i < world_.nodes.size(); ++i) {
+      snapshots_.emplace_back(io_, snapshot_tasks(world_.nodes[i], sandbox_.inside(i), paths_),
+                              kSnapshotLimits, [this] {
+                                ++snapshots_done_;
+                                advance();
+                              });
+    }
   }
 
   void stop_survivors_after(Milliseconds delay, std::string reason) {
@@ -186,11 +195,11 @@ class Launcher {
   asio::io_context io_;
   asio::steady_timer tick_timer_{io_}, stop_timer_{io_};
   std::deque<Rank> ranks_;
-  std::optional<CommandPool> snapshot_;
+  std::deque<CommandPool> snapshots_;  // One for each node.
   JobState state_;
-  std::vector<int> exit_order_;
+
   int silent_ticks_ = 0;
-  bool snapshot_taken_ = false;
+  int snapshots_done_ = 0;
   bool stopping_ = false;
 };
 

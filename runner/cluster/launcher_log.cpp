@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace rankdrill {
 
 LauncherLog::LauncherLog(const World& world, const RunPaths& paths) : world_(world) {
   for (const Node& node : world.nodes) {
     fs::create_directories(paths.launcher_log(node.name).parent_path());
-    files_.push_back(create_file(paths.launcher_log(node.name)));
+    nodes_.push_back({create_file(paths.launcher_log(node.name))});
     about_rank(
         node.first_rank, "INFO",
         fmt::format("starting {} of {} on {} ({})", counted(world.layout.gpus_per_node, "rank"),
@@ -18,27 +16,30 @@ LauncherLog::LauncherLog(const World& world, const RunPaths& paths) : world_(wor
 }
 
 void LauncherLog::about_rank(int rank, std::string_view level, std::string_view message) {
-  write_all(files_.at(rank / world_.layout.gpus_per_node).get(),
+  write_all(log_of(rank).file.get(),
             fmt::format("[{}] [launcher] {} {}\n", timestamp(), level, message), "launcher.log");
 }
 
-void LauncherLog::summarise(const JobState& state, const std::vector<int>& exit_order) {
-  for (const Node& node : world_.nodes) {
-    const auto first_failure = std::ranges::find_if(exit_order, [&](int rank) {
-      return &world_.node_of(rank) == &node && !state.ranks[rank].exit->ok();
-    });
-    const bool sound = first_failure == exit_order.end();
-    const std::string_view level = sound ? "INFO" : "ERROR";
-    about_rank(node.first_rank, level,
-               sound ? fmt::format("summary of {}: every rank succeeded", node.name)
-                     : fmt::format("summary of {}: the first rank here to end badly was rank {}",
-                                   node.name, *first_failure));
-    for (int local = 0; local < world_.layout.gpus_per_node; ++local) {
-      const int rank = node.first_rank + local;
-      about_rank(rank, level,
-                 fmt::format("  rank {} (local rank {}): {}", rank, local,
-                             state.ranks[rank].exit->text()));
-    }
+void LauncherLog::note_exit(int rank, const JobState& state) {
+  NodeLog& log = log_of(rank);
+  if (const ExitStatus status = state.ranks[rank].exit.value(); !status.ok()) {
+    about_rank(rank, "ERROR", fmt::format("rank {} ended with {}", rank, status.text()));
+    log.first_failure = log.first_failure.value_or(rank);
+  }
+  if (++log.exits < world_.layout.gpus_per_node) return;
+
+  const Node& node = world_.node_of(rank);
+  about_rank(
+      rank, log.first_failure ? "ERROR" : "INFO",
+      fmt::format("summary of {}: {}", node.name,
+                  log.first_failure ? fmt::format("the first rank here to end badly was rank {}",
+                                                  *log.first_failure)
+                                    : "every rank succeeded"));
+  for (int local = 0; local < world_.layout.gpus_per_node; ++local) {
+    const int each = node.first_rank + local;
+    about_rank(
+        each, "INFO",
+        fmt::format("  rank {} (local rank {}): {}", each, local, state.ranks[each].exit->text()));
   }
 }
 

@@ -14,12 +14,19 @@ class LauncherLog {
   LauncherLog(const World& world, const RunPaths& paths);
 
   void about_rank(int rank, std::string_view level, std::string_view message);
-  // `exit_order` lists the ranks as they exited.
-  void summarise(const JobState& state, const std::vector<int>& exit_order);
+  // Also sums the node up, if this was the last of its ranks.
+  void note_exit(int rank, const JobState& state);
 
  private:
+  struct NodeLog {
+    Descriptor file;
+    int exits = 0;
+    std::optional<int> first_failure;
+  };
+  NodeLog& log_of(int rank) { return nodes_.at(rank / world_.layout.gpus_per_node); }
+
   const World& world_;
-  std::vector<Descriptor> files_;
+  std::vector<NodeLog> nodes_;
 };
 
 }  // namespace rankdrill

@@ -99,6 +99,11 @@ ExitStatus Process::wait() {
   return {.code = WEXITSTATUS(status)};
 }
 
+bool Process::has_ended() const {
+  siginfo_t info{};
+  return waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
 Process fork_child(const Placement& placement, const std::function<void()>& body) {
   Pipe pid_pipe = make_pipe();
   Pipe error_pipe = make_pipe();

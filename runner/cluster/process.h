@@ -36,6 +36,8 @@ class Process {
   bool running() const { return pid_ != 0; }
   void signal(int number) const;
   ExitStatus wait();
+  // Whether wait() would return at once.
+  bool has_ended() const;
 
  private:
   pid_t pid_;

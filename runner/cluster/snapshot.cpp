@@ -37,21 +37,17 @@ void check_diagnostic_tools() {
   for (const Diagnostic& diagnostic : diagnostics()) arguments_of(diagnostic);
 }
 
-std::vector<Task> snapshot_tasks(const World& world, const Sandbox& sandbox,
-                                 const RunPaths& paths) {
+std::vector<Task> snapshot_tasks(const Node& node, Placement placement, const RunPaths& paths) {
+  const fs::path folder = paths.evidence() / node.name;
+  fs::create_directories(folder);
   std::vector<Task> tasks;
   for (const Diagnostic& diagnostic : diagnostics()) {
-    for (std::size_t i = 0; i < world.nodes.size(); ++i) {
-      const Node& node = world.nodes[i];
-      const fs::path file = paths.evidence() / node.name / fmt::format("{}.txt", diagnostic.name);
-      fs::create_directories(file.parent_path());
-      const auto save = [file, &diagnostic](ExitStatus status, const std::string& output) {
-        write_file(file, fmt::format("[{}] $ {}\n{}{}", timestamp(), diagnostic.command, output,
-                                     status.ok() ? "" : "(" + status.text() + ")\n"));
-      };
-      tasks.push_back(
-          {{arguments_of(diagnostic), node_environment(node)}, sandbox.inside(i), save});
-    }
+    const auto save = [folder, &diagnostic](ExitStatus status, const std::string& output) {
+      write_file(folder / fmt::format("{}.txt", diagnostic.name),
+                 fmt::format("[{}] $ {}\n{}{}", timestamp(), diagnostic.command, output,
+                             status.ok() ? "" : fmt::format("({})\n", status.text())));
+    };
+    tasks.push_back({{arguments_of(diagnostic), node_environment(node)}, placement, save});
   }
   return tasks;
 }

@@ -6,7 +6,6 @@
 
 #include "runner/cluster/command_pool.h"
 #include "runner/cluster/run_paths.h"
-#include "runner/cluster/sandbox/sandbox.h"
 
 namespace rankdrill {
 
@@ -22,7 +21,7 @@ const std::vector<Diagnostic>& diagnostics();
 // Throws CannotRun, with the command to install it, if one of the tools is missing.
 void check_diagnostic_tools();
 
-// One task for each node and diagnostic. Each writes evidence/NODE/NAME.txt.
-std::vector<Task> snapshot_tasks(const World& world, const Sandbox& sandbox, const RunPaths& paths);
+// One task for each diagnostic. Each writes evidence/NODE/NAME.txt.
+std::vector<Task> snapshot_tasks(const Node& node, Placement placement, const RunPaths& paths);
 
 }  // namespace rankdrill

@@ -11,7 +11,7 @@ namespace rankdrill {
 namespace {
 
 constexpr int kCausePoints = 45, kCulpritPoints = 15, kLinePoints = 20, kFixPoints = 20;
-constexpr int kSymptomPoints = 5;
+constexpr int kRelatedLinePoints = 5;
 
 // The scenario's id is in the seed, or one seed would put every drill's answer in the same place.
 template <class T>
@@ -51,8 +51,7 @@ const Sign* Drill::cited_sign() const {
   if (!diagnosis_ || diagnosis_->line == nullptr) return nullptr;
   const Sign* best = nullptr;
   for (const Sign& sign : plan_.signs) {
-    if ((best == nullptr || (sign.shows_cause && !best->shows_cause)) &&
-        matches(sign, *diagnosis_->line)) {
+    if ((best == nullptr || sign.shows < best->shows) && matches(sign, *diagnosis_->line)) {
       best = &sign;
     }
   }
@@ -68,7 +67,7 @@ Score Drill::score() const {
       all_or_nothing("cause", diagnosis_ && diagnosis_->cause == plan_.cause, kCausePoints),
       all_or_nothing("culprit", diagnosis_ && plan_.culprit.is_named_by(diagnosis_->culprit),
                      kCulpritPoints),
-      {"line", cited == nullptr ? 0 : (cited->shows_cause ? kLinePoints : kSymptomPoints),
+      {"line", cited == nullptr ? 0 : (cited->shows_cause() ? kLinePoints : kRelatedLinePoints),
        kLinePoints},
       all_or_nothing("fix", !attempts_.empty() && attempts_.front().fix->cures, kFixPoints),
       {"hints", -kHintCost * static_cast<int>(hints_.size()), 0},

@@ -34,11 +34,16 @@ struct Culprit {
 
 // A line that the failing job is expected to leave.
 struct Sign {
+  enum Kind { kCause, kSymptom, kContext };
+  static Strings kind_names() { return {"cause", "symptom", "context"}; }
+
   std::string files;  // A glob within the run folder.
   Pattern pattern;
-  bool shows_cause;  // As opposed to a symptom.
-  bool optional;     // Whether it appears depends on timing or layout.
+  Kind shows;
+  bool optional;  // Whether it appears depends on timing or layout.
   std::string meaning;
+
+  bool shows_cause() const { return shows == kCause; }
 };
 
 struct Option {

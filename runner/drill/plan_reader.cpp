@@ -31,9 +31,7 @@ Variables builtin_variables(const World& world, Seed seed) {
 }
 
 const Node& draw_node(const Entry& entry, Random& random, const World& world) {
-  const std::size_t kind = entry.blame([&] {
-    return choose("kind of node", entry.text(), {"master", "worker", "any"});
-  });
+  const std::size_t kind = entry.one_of({"master", "worker", "any"});
   if (world.layout.nodes < 2 && kind != 2) {
     entry.fail(
         "this scenario sets a master apart from the other nodes, so it needs --nodes 2 or more");
@@ -121,9 +119,7 @@ Sign read_sign(const Entry& entry) {
   const auto optional = entry.find("optional");
   return {.files = entry["in"].text(),
           .pattern = read_pattern(entry["pattern"]),
-          .shows_cause = shows.blame([&] {
-            return choose("kind of sign", shows.text(), {"cause", "symptom"}) == 0;
-          }),
+          .shows = static_cast<Sign::Kind>(shows.one_of(Sign::kind_names())),
           .optional = optional && optional->boolean(),
           .meaning = entry["means"].prose()};
 }
@@ -187,15 +183,14 @@ void read_expectations(const Entry& root, const std::vector<Entry>& layers, Plan
   plan.culprit = culprit.blame([&] { return Culprit::parse(culprit.text(), plan.world); });
   const Entry outcome = root["outcome"];
   for (const Entry& each : outcome.is_list() ? outcome.items() : std::vector{outcome}) {
-    plan.outcomes.push_back(static_cast<Outcome>(
-        each.blame([&] { return choose("outcome", each.text(), outcome_names()); })));
+    plan.outcomes.push_back(static_cast<Outcome>(each.one_of(outcome_names())));
   }
   if (plan.outcomes.empty()) outcome.fail("'outcome' must not be empty");
   for (const Entry& layer : layers) {
     for (const Entry& sign : layer.items_of("sign")) plan.signs.push_back(read_sign(sign));
   }
   if (std::ranges::none_of(plan.signs,
-                           [](const Sign& s) { return s.shows_cause && !s.optional; })) {
+                           [](const Sign& s) { return s.shows_cause() && !s.optional; })) {
     layers.back().fail("a drill needs a [[sign]] with shows = \"cause\" that is not optional");
   }
 }

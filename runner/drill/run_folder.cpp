@@ -58,7 +58,7 @@ Json summary(const Plan& plan, const Platform& platform, const Trial& trial) {
 
 Json timeline(const Plan& plan, const Trial& trial) {
   Json events = Json::array();
-  const auto add = [&](const std::string& time, const char* kind, const std::string& text,
+  const auto add = [&](const std::string& time, const std::string& kind, const std::string& text,
                        const Line* line) {
     events.push_back({{"time", time.empty() ? trial.began : time},
                       {"kind", kind},
@@ -68,8 +68,7 @@ Json timeline(const Plan& plan, const Trial& trial) {
   };
   for (const std::string& deed : plan.deeds) add(trial.began, "fault", deed, nullptr);
   for (const Sighting& each : find_signs(plan, trial.evidence)) {
-    add(each.line->time, each.sign->shows_cause ? "cause" : "symptom", each.sign->meaning,
-        each.line);
+    add(each.line->time, Sign::kind_names()[each.sign->shows], each.sign->meaning, each.line);
   }
   return events;
 }

@@ -34,7 +34,7 @@ Scenario::Scenario(const fs::path& file)
   id = read_id(root["id"]);
   cause = &read_cause(root["cause"]);
   difficulty = root["difficulty"].text();
-  root["difficulty"].blame([&] { choose("difficulty", difficulty, {"easy", "medium", "hard"}); });
+  root["difficulty"].one_of({"easy", "medium", "hard"});
   looks = std::max(1, static_cast<int>(root.items_of("look").size()));
   if (looks > kMostLooks) root["look"].fail(fmt::format("the limit is {} looks", kMostLooks));
   for (int look = 0; look < looks; ++look) plan(look, Layout{});

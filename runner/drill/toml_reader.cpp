@@ -106,8 +106,8 @@ std::string Entry::prose() const {
   return result;
 }
 
-bool Entry::boolean() const {
-  return blame([&] { return choose(name_ + " value", text(), {"false", "true"}) == 1; });
+std::size_t Entry::one_of(const Strings& valid) const {
+  return blame([&] { return choose(name_ + " value", text(), valid); });
 }
 
 int Entry::integer(int least, int most) const {

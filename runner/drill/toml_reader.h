@@ -35,7 +35,9 @@ class Entry {
   std::string text(std::string (*quote)(const std::string&) = nullptr) const;
   // Text whose single line breaks are only there for the file's sake.
   std::string prose() const;
-  bool boolean() const;
+  // The position of the value in `valid`.
+  std::size_t one_of(const Strings& valid) const;
+  bool boolean() const { return one_of({"false", "true"}) == 1; }
   int integer(int least, int most) const;
   std::vector<Entry> items() const;
 

@@ -27,10 +27,6 @@ ncclUniqueId decode(const std::string& text) {
   return id;
 }
 
-}  // namespace
-
-void point_nccl_at_master(const Peers& peers) { setenv("NCCL_COMM_ID", peers.master().c_str(), 1); }
-
 ncclUniqueId make_nccl_id(const NcclApi& nccl) {
   ncclUniqueId id;
   const ncclResult_t result = nccl.get_unique_id(&id);
@@ -39,6 +35,25 @@ ncclUniqueId make_nccl_id(const NcclApi& nccl) {
         fmt::format("ncclGetUniqueId returned: {}", nccl.get_error_string(result)));
   }
   return id;
+}
+
+// NCCL 2.29 inverts its test for "on the master's subnet". Given NCCL_COMM_ID, it picks lo.
+bool picks_the_wrong_subnet(int version) { return version / 100 == 229; }
+
+}  // namespace
+
+ncclUniqueId id_from_master_endpoint(const NcclApi& nccl, const Peers& peers) {
+  if (picks_the_wrong_subnet(nccl.version)) {
+    // Making an id, and dropping it, has NCCL choose its bootstrap interface in the usual way.
+    log::info(
+        "comm",
+        "NCCL {} mismatches subnets, so it chooses an interface before it learns of the master",
+        nccl.version_text());
+    setenv("NCCL_SOCKET_IFNAME", "^lo,docker", /*replace=*/0);
+    make_nccl_id(nccl);
+  }
+  setenv("NCCL_COMM_ID", peers.master().c_str(), 1);
+  return make_nccl_id(nccl);
 }
 
 ncclUniqueId StoreRendezvous::meet(const NcclApi& nccl, const Peers& peers, Watchdog& watchdog,

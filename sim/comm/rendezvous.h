@@ -10,11 +10,9 @@
 
 namespace rankdrill {
 
-// NCCL's own way. Call before any thread starts: it sets NCCL_COMM_ID to MASTER_ADDR:MASTER_PORT,
-// so that make_nccl_id gives every rank the same id and they first meet inside ncclCommInitRank.
-void point_nccl_at_master(const Peers& peers);
-
-ncclUniqueId make_nccl_id(const NcclApi& nccl);
+// NCCL's own way: NCCL_COMM_ID is set to MASTER_ADDR:MASTER_PORT, from which every rank makes the
+// same id, and the ranks first meet inside ncclCommInitRank. Call it before any other NCCL call.
+ncclUniqueId id_from_master_endpoint(const NcclApi& nccl, const Peers& peers);
 
 // PyTorch's way: rank 0 serves a store at MASTER_PORT, waits for all to join, and hands out the id.
 // Keep it alive for the whole job, because rank 0 cannot know when the others have read the id.

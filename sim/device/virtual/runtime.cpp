@@ -77,6 +77,8 @@ int find_driver_call(const char* name, void** function, int* status) {
        call([](int error, const char** text) { return answer(text, error_text(error)); })},
       {"cuDeviceGet", call([](int* device, int ordinal) { return answer(device, ordinal); })},
       {"cuDeviceGetAttribute", call([](int* value) { return answer(value, 0); })},
+      {"cuMemGetAllocationGranularity",
+       call([](std::size_t* bytes) { return answer(bytes, 2U << 20U); })},
       {"cuCtxGetCurrent", call([](void** context) { return answer(context, &current_card); })},
       {"cuDeviceGetUuid", call([](CUuuid* id, int card) {
          *id = {};
