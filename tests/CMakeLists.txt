@@ -1,0 +1,56 @@
+find_package(GTest REQUIRED CONFIG)
+find_package(rapidcheck REQUIRED CONFIG)
+include(GoogleTest)
+
+add_library(test_support support/cli.cpp support/temp_folder.cpp)
+target_link_libraries(test_support PUBLIC drill GTest::gmock_main)
+target_compile_definitions(test_support PUBLIC RANKDRILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Test programs sit beside rankdrill, so that they find its helpers and scenarios as it does.
+function(add_test_program name prefix)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE test_support)
+  gtest_discover_tests(${name} TEST_PREFIX "${prefix}" NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 600)
+endfunction()
+
+# The same tests run on each device. Those for the gpu device skip themselves without a card.
+add_library(device_tests OBJECT sim/checkpoint_test.cpp sim/device_test.cpp sim/model_test.cpp
+                                sim/optimizer_test.cpp)
+target_link_libraries(device_tests PUBLIC test_support rapidcheck)
+
+add_test_program(sim_tests "" base/text_test.cpp sim/corpus_test.cpp sim/settings_test.cpp
+                 sim/store_test.cpp sim/stream_test.cpp sim/watchdog_test.cpp)
+target_link_libraries(sim_tests PRIVATE device_tests virtual_device)
+if(RANKDRILL_HAS_CUDA)
+  add_test_program(gpu_tests "gpu.")
+  target_link_libraries(gpu_tests PRIVATE device_tests cuda_device)
+endif()
+
+add_helper_program(check-collectives sim/check_collectives.cpp)
+target_link_libraries(check-collectives PRIVATE virtual_device)
+
+add_library(future_nccl MODULE data/future_nccl.cpp)
+
+add_test_program(runner_tests ""
+  faults/mechanism_test.cpp
+  runner/cli/drill_test.cpp runner/cli/input_test.cpp runner/cli/plot_test.cpp
+  runner/cli/run_test.cpp runner/cli/terminal_test.cpp
+  runner/cluster/launcher_test.cpp runner/cluster/log_capture_test.cpp
+  runner/cluster/command_pool_test.cpp runner/cluster/sandbox_test.cpp
+  runner/drill/findings_test.cpp runner/drill/scenario_test.cpp runner/drill/selection_test.cpp
+  sim/collectives_test.cpp sim/training_test.cpp)
+target_link_libraries(runner_tests PRIVATE cli)
+target_compile_definitions(runner_tests PRIVATE FUTURE_NCCL="$<TARGET_FILE:future_nccl>")
+add_dependencies(runner_tests rankdrill check-collectives future_nccl)
+
+# Every look of every scenario, with every fix.
+file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.toml)
+foreach(file ${scenarios})
+  get_filename_component(id ${file} NAME_WE)
+  add_test(NAME verify.${id} COMMAND rankdrill verify ${id} --jobs 2)
+  set_tests_properties(verify.${id} PROPERTIES ENVIRONMENT RANKDRILL_HOME=${PROJECT_BINARY_DIR}/test-home)
+endforeach()
+
+add_test(NAME tools.setup COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh)

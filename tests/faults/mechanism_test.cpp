@@ -1,0 +1,53 @@
+#include "faults/mechanism.h"
+
+#include "base/spelling.h"
+#include "runner/drill/scenario.h"
+#include "tests/support/matchers.h"
+
+namespace rankdrill {
+namespace {
+
+using namespace faults;
+
+void set_variable(World& world, const std::string& name, const std::string& value) {
+  find_named("repair", "set-variable", all_repairs(), &Repair::name)
+      .apply(world, Arguments({{"node", "node1"}, {"name", name}, {"value", value}}));
+}
+
+TEST(Mechanism, TouchesOnlyTheNodeThatItNames) {
+  World world({3, 1}, 1);
+  set_variable(world, "NCCL_DEBUG", "WARN");
+  EXPECT_EQ(world.nodes[0].environment["NCCL_DEBUG"], "INFO");
+  EXPECT_EQ(world.nodes[1].environment["NCCL_DEBUG"], "WARN");
+  EXPECT_EQ(world.nodes[2].environment["NCCL_DEBUG"], "INFO");
+}
+
+TEST(Mechanism, AScenarioCannotLoadCodeOrNameAHostOutsideTheJob) {
+  World world({}, 1);
+  for (const char* name : {"LD_PRELOAD", "NCCL_NET_PLUGIN", "NCCL_DEBUG_FILE", "PATH"}) {
+    EXPECT_THROW(set_variable(world, name, "/tmp/x"), BadArgument) << name;
+  }
+  for (const char* host :
+       {"198.51.100.1", "host.invalid", "192.0.2.1.invalid", "192.0.2.255", ""}) {
+    EXPECT_THROW(set_variable(world, "MASTER_ADDR", host), BadArgument) << host;
+  }
+  for (const char* host : {"node0", "localhost", "192.0.2.9"}) {
+    EXPECT_NO_THROW(set_variable(world, "MASTER_ADDR", host)) << host;
+  }
+}
+
+TEST(Mechanism, EachIsUsedByAScenarioAndDocumented) {
+  std::string scenarios;
+  for (const Scenario& scenario : builtin_scenarios()) scenarios += read_file(scenario.file);
+  const std::string page = read_file(RANKDRILL_SOURCE_DIR "/docs/scenarios.md");
+  for (const Strings& names :
+       {names_of(all_faults(), &Fault::name), names_of(all_repairs(), &Repair::name)}) {
+    for (const std::string& name : names) {
+      EXPECT_THAT(scenarios, HasSubstr("mechanism = \"" + name + "\""));
+      EXPECT_THAT(page, HasSubstr("| `" + name + "` |"));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace rankdrill

@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include "tests/support/cli.h"
+
+namespace rankdrill {
+namespace {
+
+// A drill in a real terminal, on a tmux server of this test's own.
+class Terminal : public CliTest {
+ protected:
+  ~Terminal() override { tmux({"kill-server"}); }
+
+  Result tmux(Strings arguments) const {
+    arguments.insert(arguments.begin(),
+                     {"/usr/bin/tmux", "-u", "-f", "/dev/null", "-S", temp / "tmux"});
+    return run_program({arguments});
+  }
+
+  void start(const std::string& variables = "") const {
+    write_file(temp / "s.toml", sample_scenario());
+    tmux({"new-session", "-d", "-x", "120", "-y", "150", "/bin/sh", "-c",
+          fmt::format(
+              "trap : INT; env -u NO_COLOR {} '{}' drill '{}'; echo \"exit $?\"; stty -a; sleep 60",
+              variables, command({}).arguments[0], (temp / "s.toml").string())});
+    ASSERT_TRUE(shows("drill>"));
+  }
+
+  void type(Strings keys) const {
+    keys.insert(keys.begin(), "send-keys");
+    tmux(keys);
+  }
+
+  std::string screen() const { return tmux({"capture-pane", "-p", "-e"}).out; }
+
+  testing::AssertionResult shows(const std::string& text) const {
+    if (eventually([&] { return screen().find(text) != std::string::npos; }))
+      return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "no '" << text << "' in:\n" << screen();
+  }
+};
+
+TEST_F(Terminal, HasCompletionEditingHistoryAndColour) {
+  ASSERT_NO_FATAL_FAILURE(start());
+  type({"plo", "Tab", "grad", "Tab", "Enter"});
+  EXPECT_TRUE(shows("gradient norm, mean over ranks"));
+  type({"nv node1", "C-a", "e"});
+  ASSERT_TRUE(shows("drill> env node1"));
+  type({"Enter"});
+  EXPECT_TRUE(shows("NODE_RANK=1"));
+  type({"Up", "BSpace", "0", "Enter"});
+  EXPECT_TRUE(shows("NODE_RANK=0"));
+  EXPECT_THAT(screen(), HasSubstr("\033[36m"));
+}
+
+TEST_F(Terminal, CtrlCEndsTheDrillAndRestoresTheTerminal) {
+  ASSERT_NO_FATAL_FAILURE(start("NO_COLOR=1"));
+  type({"hal"});
+  ASSERT_TRUE(shows("drill> hal"));
+  type({"C-c"});
+  EXPECT_TRUE(shows("exit 130"));
+  EXPECT_TRUE(shows(" icanon"));
+  EXPECT_THAT(screen(), Not(HasSubstr("\033[")));
+}
+
+TEST_F(Terminal, CtrlDEndsTheDrill) {
+  ASSERT_NO_FATAL_FAILURE(start());
+  type({"C-d"});
+  EXPECT_TRUE(shows("exit 0"));
+}
+
+}  // namespace
+}  // namespace rankdrill

@@ -1,0 +1,54 @@
+#include "runner/cluster/sandbox/sandbox.h"
+
+#include "runner/cluster/rank_command.h"
+#include "tests/support/cli.h"
+
+namespace rankdrill {
+namespace {
+
+class SandboxTest : public CliTest {
+ protected:
+  Result on(int node, const std::string& script) const {
+    return run_program({{"/bin/sh", "-c", script}, node_environment(world.nodes[node])}, "",
+                       sandbox.inside(node));
+  }
+  const World world{Layout{}, 1};
+  const Sandbox sandbox{world, {}};
+};
+
+TEST_F(SandboxTest, EachNodeIsAHostOfItsOwn) {
+  EXPECT_EQ(on(1, "uname -n").out, "node1\n");
+  EXPECT_THAT(on(1, "ip -brief address show eth0").out, HasSubstr(world.nodes[1].address));
+  EXPECT_THAT(on(1, "getent hosts node0").out, HasSubstr(world.nodes[0].address));
+  EXPECT_EQ(on(0, "touch /dev/shm/mark; ls /dev/shm").out, "mark\n");
+  EXPECT_EQ(on(1, "ls /dev/shm").out, "");
+}
+
+TEST_F(SandboxTest, ANodeHasNoWayOut) {
+  EXPECT_THAT(split_lines(on(0, "ip route").out), ElementsAre(HasSubstr("192.0.2.0/24 dev eth0")));
+  EXPECT_EQ(on(0, "ls /sys/class/net | grep -E '^(eth|en|wl)'").out, "eth0\n");
+  EXPECT_THAT(on(0, "cat /etc/nsswitch.conf").out, HasSubstr("hosts: files\n"));
+}
+
+TEST_F(SandboxTest, ANodeSeesNothingOfTheLauncherOrItsFiles) {
+  write_file(temp / "answer.json", "secret");
+  EXPECT_FALSE(on(0, "cat " + (temp / "answer.json").string()).status.ok());
+  EXPECT_EQ(on(0, "cat /proc/1/cmdline /proc/1/environ").out,
+            std::string("/workspace/bin/init") + '\0');
+  EXPECT_EQ(on(0, "exec ps -eo comm=").out, "init\nps\n");
+  EXPECT_EQ(on(0, "test -w /usr || test -w /workspace/bin || echo read-only").out, "read-only\n");
+}
+
+TEST_F(CliTest, WithoutUserNamespacesItSaysWhatWouldWork) {
+  // The limit is lowered only inside a user namespace of this test's own.
+  Command limited = command({"run", "healthy"});
+  limited.arguments.insert(limited.arguments.begin(),
+                           {"/usr/bin/unshare", "-Ur", "sh", "-c",
+                            "echo 0 >/proc/sys/user/max_user_namespaces && exec \"$@\"", "-"});
+  const Result result = run_program(limited);
+  EXPECT_EQ(result.status.code, 3);
+  EXPECT_THAT(result.err, HasSubstr("needs unprivileged user namespaces"));
+}
+
+}  // namespace
+}  // namespace rankdrill

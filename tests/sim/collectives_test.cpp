@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include "runner/cluster/command_pool.h"
+#include "runner/cluster/rank_command.h"
+#include "runner/cluster/sandbox/sandbox.h"
+#include "tests/support/cli.h"
+
+namespace rankdrill {
+namespace {
+
+// tools/test fetches these.
+fs::path wheel(const std::string& release) {
+  return own_program().parent_path() / "nvidia" / ("nccl-" + release) /
+         "nvidia/nccl/lib/libnccl.so.2";
+}
+
+const auto kReleases = testing::Values("2.28", "2.29", "2.30");
+
+std::string name_of_release(std::string release) { return release.replace(1, 1, "_"); }
+
+using Case = std::tuple<std::string, Layout>;
+class Collectives : public testing::TestWithParam<Case> {};
+
+TEST_P(Collectives, AreExactAtAwkwardSizes) {
+  const std::string release = std::get<0>(GetParam());
+  const World world(std::get<1>(GetParam()), 1);
+  const Platform platform{.device = "virtual", .nccl = wheel(release)};
+  const Sandbox sandbox(world, rank_shares(platform));
+
+  int exact = 0;
+  std::vector<Task> tasks;
+  for (int rank = 0; rank < world.layout.world_size(); ++rank) {
+    Command command = rank_command(world, platform, rank);
+    command.arguments = {fs::path(node_path::kPrograms) / "check-collectives", node_path::kNccl};
+    tasks.push_back({command, sandbox.inside(rank / world.layout.gpus_per_node),
+                     [&](ExitStatus status, const std::string& output) {
+                       exact += status.ok() ? 1 : 0;
+                       EXPECT_THAT(output, AllOf(HasSubstr("all exact on NCCL " + release),
+                                                 Not(HasSubstr("not provided"))));
+                       for (const std::string& line : split_lines(output)) {
+                         // From 2.29, NCCL gives this one warning on any host that lacks
+                         // libibverbs.
+                         if (line.ends_with("lib wrapper not initialized.")) continue;
+                         EXPECT_THAT(line, Not(HasSubstr("NCCL WARN")));
+                       }
+                     }});
+  }
+  CommandPool::run(tasks, {.at_once = world.layout.world_size(), .each = std::chrono::minutes(5)});
+  EXPECT_EQ(exact, world.layout.world_size());
+}
+
+// One to eight ranks: over shared memory, over sockets, and over both.
+INSTANTIATE_TEST_SUITE_P(
+    Nccl, Collectives,
+    testing::Combine(kReleases, testing::Values(Layout{1, 1}, Layout{1, 2}, Layout{2, 1},
+                                                Layout{3, 1}, Layout{2, 2}, Layout{1, 5},
+                                                Layout{3, 2}, Layout{7, 1}, Layout{2, 4})),
+    [](const testing::TestParamInfo<Case>& info) {
+      const Layout layout = std::get<1>(info.param);
+      return fmt::format("{}_on_{}x{}", name_of_release(std::get<0>(info.param)), layout.nodes,
+                         layout.gpus_per_node);
+    });
+
+class Drills : public CliTest, public testing::WithParamInterface<std::string> {};
+
+TEST_P(Drills, ReproduceOnEachRelease) {
+  const Result result = rankdrill(
+      {"verify", "--faults-only", "--seeds", "1", "--jobs", "2", "--nccl", wheel(GetParam())});
+  EXPECT_TRUE(result.status.ok()) << result.out << result.err;
+  EXPECT_THAT(result.out, HasSubstr("NCCL " + GetParam()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Nccl, Drills, kReleases,
+                         [](const auto& info) { return name_of_release(info.param); });
+
+class Refusal : public CliTest {
+ protected:
+  static void expect_refused(const fs::path& library, const std::string& reason) {
+    const Result result = rankdrill({"run", "healthy", "--nccl", library});
+    EXPECT_EQ(result.status.code, 3);
+    EXPECT_THAT(result.err, AllOf(HasSubstr(reason), HasSubstr("pip install")));
+  }
+};
+
+TEST_F(Refusal, OfAnUnknownRelease) {
+  expect_refused(FUTURE_NCCL, "it is NCCL 2.99.1, and the virtual GPU knows 2.28, 2.29, 2.30");
+}
+
+TEST_F(Refusal, OfAStrippedLibrary) {
+  ASSERT_TRUE(run_program({{"/usr/bin/strip", "-o", temp / "lib.so", wheel("2.28")}}).status.ok());
+  expect_refused(temp / "lib.so", "it is stripped");
+}
+
+TEST_F(Refusal, OfACutOffLibraryOrAnyOtherFile) {
+  fs::copy_file(wheel("2.28"), temp / "cut.so");
+  fs::resize_file(temp / "cut.so", 1'000'000);
+  expect_refused(temp / "cut.so", "cannot use");
+  write_file(temp / "text.so", "not a library");
+  expect_refused(temp / "text.so", "it cannot be loaded");
+}
+
+}  // namespace
+}  // namespace rankdrill

@@ -1,0 +1,45 @@
+#include "sim/train/corpus.h"
+
+#include "tests/support/matchers.h"
+#include "tests/support/temp_folder.h"
+
+namespace rankdrill {
+namespace {
+
+class Corpus : public testing::Test {
+ protected:
+  Corpus() { write_corpus(folder.path(), Settings{}, 1); }
+  static constexpr int kPerShard = 20;
+  TempFolder folder;
+};
+
+TEST_F(Corpus, TargetsAreTheNextTokens) {
+  const Batch batch = CorpusReader(folder.path()).read(kPerShard - 1, 2, 8);
+  ASSERT_EQ(batch.tokens.size(), 16);
+  for (const int i : {0, 6, 8, 14}) EXPECT_EQ(batch.targets[i], batch.tokens[i + 1]);
+}
+
+TEST_F(Corpus, FollowsItsSeedAndRepeatsEachEpoch) {
+  CorpusReader reader(folder.path());
+  EXPECT_EQ(reader.read(3, 1, 32).tokens, reader.read(3 + kShardCount * kPerShard, 1, 32).tokens);
+  const TempFolder other;
+  write_corpus(other.path(), Settings{}, 1);
+  EXPECT_EQ(read_file(other / shard_name(5)), read_file(folder / shard_name(5)));
+  write_corpus(other.path(), Settings{.data_seed = 2}, 1);
+  EXPECT_NE(read_file(other / shard_name(5)), read_file(folder / shard_name(5)));
+}
+
+TEST_F(Corpus, ABadShardFailsOnlyWhenItIsReached) {
+  fs::remove(folder / shard_name(1));
+  fs::resize_file(folder / shard_name(2), 100);
+  CorpusReader reader(folder.path());
+  EXPECT_EQ(reader.read(0, kPerShard, 32).sequences, kPerShard);
+  const auto error_at = [&](int sample) {
+    return message_of<std::runtime_error>([&] { reader.read(sample, 1, 32); });
+  };
+  EXPECT_THAT(error_at(kPerShard), HasSubstr("shard-00001.bin: No such file"));
+  EXPECT_THAT(error_at(2 * kPerShard), HasSubstr("shard-00002.bin does not hold"));
+}
+
+}  // namespace
+}  // namespace rankdrill

@@ -1,0 +1,56 @@
+#include "tests/support/cli.h"
+
+#include <fcntl.h>
+
+#include <thread>
+
+#include "base/clock.h"
+
+namespace rankdrill {
+
+Result run_program(Command command, const std::string& input, const Placement& placement) {
+  const TempFolder folder;
+  write_file(folder / "in", input);
+  const Descriptor in = open_file(folder / "in", O_RDONLY);
+  const Descriptor out = create_file(folder / "out");
+  const Descriptor err = create_file(folder / "err");
+  command.descriptors = {{0, in.get()}, {1, out.get()}, {2, err.get()}};
+  const ExitStatus status = spawn(command, placement).wait();
+  return {status, read_file(folder / "out"), read_file(folder / "err")};
+}
+
+bool eventually(const std::function<bool()>& condition) {
+  const auto deadline = Clock::now() + std::chrono::minutes(1);
+  while (!condition()) {
+    if (Clock::now() > deadline) return false;
+    std::this_thread::sleep_for(Milliseconds(10));
+  }
+  return true;
+}
+
+std::string sample_scenario(const std::vector<std::pair<std::string, std::string>>& edits) {
+  std::string text = read_file(RANKDRILL_SOURCE_DIR "/tests/data/format-1.toml");
+  for (const auto& [before, after] : edits) text.replace(text.find(before), before.size(), after);
+  return text;
+}
+
+CliTest::CliTest() { setenv("RANKDRILL_HOME", (temp / "home").c_str(), 1); }
+
+Command CliTest::command(Strings arguments) {
+  arguments.insert(arguments.begin(), own_program().parent_path() / "rankdrill");
+  return {arguments};
+}
+
+Result CliTest::rankdrill(Strings arguments, const std::string& input) {
+  return run_program(command(std::move(arguments)), input);
+}
+
+fs::path CliTest::run(Strings arguments) {
+  fs::path folder = temp / std::to_string(++runs_);
+  arguments.insert(arguments.begin(), {"run", "--out", folder});
+  const Result result = rankdrill(arguments);
+  EXPECT_TRUE(result.status.ok()) << result.status.text() << "\n" << result.out << result.err;
+  return folder;
+}
+
+}  // namespace rankdrill

@@ -1,0 +1,48 @@
+// Runs the built rankdrill, or any other program, as a user would.
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "runner/cluster/process.h"
+#include "tests/support/matchers.h"
+#include "tests/support/temp_folder.h"
+
+namespace rankdrill {
+
+struct Result {
+  ExitStatus status;
+  std::string out, err;
+};
+
+Result run_program(Command command, const std::string& input = "", const Placement& placement = {});
+
+// Polls until `condition` holds. False after a minute.
+bool eventually(const std::function<bool()>& condition);
+
+// tests/data/format-1.toml, with each first string replaced by the second.
+std::string sample_scenario(const std::vector<std::pair<std::string, std::string>>& edits = {});
+
+// Gives each test a data folder of its own.
+class CliTest : public testing::Test {
+ protected:
+  CliTest();
+
+  static Command command(Strings arguments);
+  static Result rankdrill(Strings arguments, const std::string& input = "");
+  // `rankdrill run ARGUMENTS` into a new folder, which it returns. The test fails unless it exits
+  // 0.
+  fs::path run(Strings arguments);
+  static nlohmann::json json_of(const fs::path& file) {
+    return nlohmann::json::parse(read_file(file));
+  }
+
+  TempFolder temp;
+
+ private:
+  int runs_ = 0;
+};
+
+}  // namespace rankdrill
