@@ -40,7 +40,8 @@ Screen::~Screen() {
 }
 
 std::size_t Screen::width() const {
-  constexpr std::size_t kNarrowest = 30, kWidest = 100;
+  constexpr std::size_t kNarrowest = 30;
+  constexpr std::size_t kWidest = 100;
   winsize size{};
   if (!is_terminal_ || ioctl(descriptor_, TIOCGWINSZ, &size) != 0 || size.ws_col == 0)
     return kWidest;

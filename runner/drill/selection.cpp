@@ -78,8 +78,9 @@ Selection pick_next(const std::vector<Scenario>& scenarios, Seed seed, Layout la
                     const Strings& recent) {
   std::vector<Scenario> order = scenarios;
   Random(seed, "next").shuffle(order);
-  std::ranges::stable_partition(
-      order, [&](const Scenario& each) { return std::ranges::count(recent, each.id) == 0; });
+  std::stable_partition(order.begin(), order.end(), [&](const Scenario& each) {
+    return std::ranges::count(recent, each.id) == 0;
+  });
   for (const Scenario& scenario : order) {
     if (fits(scenario, seed, layout)) return {scenario, seed};
   }

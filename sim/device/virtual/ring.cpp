@@ -17,12 +17,12 @@ T round_up(T value, T unit) {
   return (value + unit - 1) / unit * unit;
 }
 
-std::uint64_t load(std::uint64_t* counter) {
-  return std::atomic_ref(*counter).load(std::memory_order_acquire);
+std::uint64_t load(std::uint64_t& counter) {
+  return std::atomic_ref(counter).load(std::memory_order_acquire);
 }
 
-void publish(std::uint64_t* counter, std::uint64_t value) {
-  std::atomic_ref(*counter).store(value, std::memory_order_release);
+void publish(std::uint64_t& counter, std::uint64_t value) {
+  std::atomic_ref(counter).store(value, std::memory_order_release);
 }
 
 std::byte* slot(const Link& link) {
@@ -55,7 +55,7 @@ class Channel {
       : work_(work), slices_(slices_per_chunk), steps_(steps_per_slice), element_(element) {
     const std::uint64_t chunk_steps = steps_ * slices_;
     for (const Link* link : {&in_, &out_}) *link->step = round_up(*link->step, chunk_steps);
-    publish(in_.head, *in_.step);
+    publish(*in_.head, *in_.step);
   }
 
   void move(const Hop& hop) {
@@ -67,9 +67,9 @@ class Channel {
       if (size > 0) transfer(hop, done, size);
       if (hop.send) {
         if (out_.slots != nullptr) out_.slots[*out_.step % kSteps].size = size;
-        publish(out_.tail, *out_.step += steps_);
+        publish(*out_.tail, *out_.step += steps_);
       }
-      if (hop.receive) publish(in_.head, *in_.step += steps_);
+      if (hop.receive) publish(*in_.head, *in_.step += steps_);
       done += size;
     }
   }
@@ -78,8 +78,8 @@ class Channel {
   // False once aborted. Without this check ncclCommAbort would wait for ever.
   bool wait_for_peers(const Hop& hop) const {
     for (Backoff backoff; std::atomic_ref(*work_.abort_flag).load() == 0; backoff.rest()) {
-      const bool has_data = !hop.receive || load(in_.tail) >= *in_.step + steps_;
-      const bool has_room = !hop.send || load(out_.head) + kSteps >= *out_.step + steps_;
+      const bool has_data = !hop.receive || load(*in_.tail) >= *in_.step + steps_;
+      const bool has_room = !hop.send || load(*out_.head) + kSteps >= *out_.step + steps_;
       if (has_data && has_room) return true;
     }
     return false;
