@@ -13,8 +13,8 @@ if(CUDAToolkit_FOUND AND TARGET CUDA::cublas AND NOT CMAKE_CUDA_COMPILER)
   check_language(CUDA)
 endif()
 if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
-  # The driver compiles this PTX for any card from Turing on.
-  set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "GPU architectures to compile for")
+  # The driver can compile the PTX for other cards, if it is as new as the toolkit.
+  set(CMAKE_CUDA_ARCHITECTURES 75 80 90 CACHE STRING "GPU architectures to compile for")
   set(CMAKE_CUDA_STANDARD 17)
   enable_language(CUDA)
   set(RANKDRILL_HAS_CUDA ON)

@@ -26,10 +26,11 @@ target_link_libraries(virtual_device PUBLIC sim PRIVATE Eigen3::Eigen PkgConfig:
 foreach(call accept poll recv sched_yield)
   target_link_options(virtual_device INTERFACE LINKER:--export-dynamic-symbol=${call})
 endforeach()
-add_dependencies(virtual_device virtual_nvml)
+
 
 add_helper_program(train)
 target_link_libraries(train PRIVATE train_main virtual_device)
+add_dependencies(train virtual_nvml)
 
 if(RANKDRILL_HAS_CUDA)
   add_library(cuda_device OBJECT device/cuda/cuda_device.cpp device/cuda/launch.cu)

@@ -25,10 +25,17 @@ Selection select_drill(const Request& request) {
     if (!request.scenarios.empty() || request.seed) {
       throw BadInput("--code already stands for a scenario and a seed, so give neither");
     }
-    return read_code(*request.code, builtin_scenarios());
+    Selection selection = read_code(*request.code, builtin_scenarios());
+    // The scenario's own complaint would name its file.
+    if (!selection.scenario.fits(selection.seed, request.layout)) {
+      throw BadInput(
+          "this drill does not run on that layout; leave out --nodes and --gpus-per-node");
+    }
+    return selection;
   }
   const Seed seed = request.seed.value_or(fresh_seed());
-  if (!request.scenarios.empty()) return {find_scenario(request.scenarios[0]), seed};
+  if (!request.scenarios.empty())
+    return {find_scenario(request.scenarios[0], request.layout), seed};
   // A given seed always picks the same drill, whatever was played before.
   constexpr std::size_t kNotRepeated = 3;
   return pick_next(builtin_scenarios(), seed, request.layout,
@@ -67,7 +74,7 @@ int list_command(const Request& request) {
 }
 
 int run_command(const Request& request) {
-  const Plan plan = find_scenario(required_scenario(request))
+  const Plan plan = find_scenario(required_scenario(request), request.layout)
                         .plan(request.seed.value_or(fresh_seed()), request.layout);
   const Changes changes{request.fix ? &plan.fix(*request.fix) : nullptr, request.settings};
   changed_world(plan, changes);  // Refuses bad settings before anything is created.

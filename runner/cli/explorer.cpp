@@ -26,8 +26,8 @@ std::string_view unquoted(std::string_view text) {
 // What an engineer's fingers type, and the command here that does that job.
 std::string without_alias(const std::string& word) {
   static const std::map<std::string, std::string> aliases = {
-      {"log", "logs"},     {"grep", "search"},  {"loss", "plot"}, {"ss", "sockets"},
-      {"ip", "addresses"}, {"nft", "firewall"}, {"ls", "files"},  {"ps", "processes"}};
+      {"log", "logs"},     {"grep", "search"}, {"ss", "sockets"},  {"ip", "addresses"},
+      {"nft", "firewall"}, {"ls", "files"},    {"ps", "processes"}};
   const auto alias = aliases.find(word);
   return alias != aliases.end() ? alias->second : word;
 }

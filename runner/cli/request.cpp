@@ -144,7 +144,7 @@ void add_commands(CLI::App& app, Request& request) {
 
 // Before CLI11 parses, because it would take a mistyped flag's value for a scenario.
 void check_flags(const CLI::App& command, const Strings& arguments) {
-  Strings flags;
+  Strings flags = {"--version"};
   for (const CLI::Option* option : command.get_options()) {
     for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
   }
@@ -176,6 +176,10 @@ Request parse_request(Strings arguments) {
     if (first.starts_with('-')) arguments.insert(arguments.begin(), "drill");
     Strings commands;
     for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+    if (!nearest_spelling(arguments[0], commands) &&
+        (first.ends_with(".toml") || first.find('-', 1) != std::string::npos)) {
+      throw BadInput(fmt::format("unknown command '{0}'; did you mean 'drill {0}'?", first));
+    }
     choose("command", arguments[0], commands);
     check_flags(*app.get_subcommand(arguments[0]), arguments);
   }

@@ -25,7 +25,8 @@ void show(Screen& screen, const Verdict& verdict) {
 
 int verify_command(const Request& request) {
   std::vector<Scenario> scenarios;
-  for (const std::string& name : request.scenarios) scenarios.push_back(find_scenario(name));
+  for (const std::string& name : request.scenarios)
+    scenarios.push_back(find_scenario(name, request.layout));
   if (scenarios.empty()) scenarios = builtin_scenarios();
   const Platform platform = choose_platform(request.platform);
   const bool one_at_a_time = platform.slowness(request.layout) > 1;

@@ -3,11 +3,24 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <sstream>
 
 #include "base/clock.h"
 
 namespace rankdrill {
 namespace {
+
+// Where the user's LD_LIBRARY_PATH finds the driver's library, if it does.
+std::optional<fs::path> driver_folder() {
+  const char* search_path = std::getenv("LD_LIBRARY_PATH");
+  std::istringstream folders(search_path != nullptr ? search_path : "");
+  std::error_code unreadable;
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (folder.starts_with('/') && fs::exists(folder + "/libcuda.so.1", unreadable))
+      return fs::canonical(folder);
+  }
+  return std::nullopt;
+}
 
 // The sandbox's nodes all see the same real cards, so ranks are dealt out over them.
 void assign_gpu(Command& command, const World& world, const Platform& platform, int rank) {
@@ -17,6 +30,7 @@ void assign_gpu(Command& command, const World& world, const Platform& platform, 
   if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) {
     environment["CUDA_VISIBLE_DEVICES"] = visible;
   }
+  if (const auto driver = driver_folder()) environment["LD_LIBRARY_PATH"] = *driver;
   // NCCL lets two ranks share a card only if it takes them to be on different hosts.
   if (world.layout.gpus_per_node > platform.gpus) {
     environment["NCCL_HOSTID"] = fmt::format("{}-{}", world.node_of(rank).name, rank);
@@ -51,8 +65,10 @@ std::vector<Share> rank_shares(const Platform& platform) {
   std::vector<Share> shares = {{platform.nccl, node_path::kNccl}};
   if (!platform.on_gpu()) return shares;
 
-  const std::string cuda_libraries = RANKDRILL_CUDA_LIBRARY_DIR;
-  if (!cuda_libraries.starts_with("/usr/")) shares.push_back({cuda_libraries, cuda_libraries});
+  for (const fs::path& folder :
+       {fs::path(RANKDRILL_CUDA_LIBRARY_DIR), driver_folder().value_or("/usr/lib")}) {
+    if (!folder.string().starts_with("/usr/")) shares.push_back({folder, folder});
+  }
   for (const auto& entry : fs::directory_iterator("/dev")) {
     const std::string name = entry.path().filename();
     if (name.starts_with("nvidia") || name == "dxg") shares.push_back({entry.path(), entry.path()});

@@ -65,8 +65,10 @@ Score Drill::score() const {
   const Sign* cited = cited_sign();
   Score score{{
       all_or_nothing("cause", diagnosis_ && diagnosis_->cause == plan_.cause, kCausePoints),
-      all_or_nothing("culprit", diagnosis_ && plan_.culprit.is_named_by(diagnosis_->culprit),
-                     kCulpritPoints),
+      all_or_nothing(
+          "culprit",
+          diagnosis_ && plan_.culprit.is_named_by(diagnosis_->culprit, plan_.world.layout),
+          kCulpritPoints),
       {"line", cited == nullptr ? 0 : (cited->shows_cause() ? kLinePoints : kRelatedLinePoints),
        kLinePoints},
       all_or_nothing("fix", !attempts_.empty() && attempts_.front().fix->cures, kFixPoints),

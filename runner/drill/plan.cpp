@@ -33,7 +33,9 @@ std::string Culprit::text() const {
   return node.value_or("the job as a whole");
 }
 
-bool Culprit::is_named_by(const Culprit& answer) const {
+bool Culprit::is_named_by(const Culprit& answer, Layout layout) const {
+  // The only rank, or the only node, is also the whole job.
+  if (layout.world_size() == 1 || (layout.nodes == 1 && !rank && !answer.rank)) return true;
   return answer.node == node && (!rank || answer.rank == rank);
 }
 

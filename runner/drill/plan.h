@@ -29,7 +29,7 @@ struct Culprit {
   static Culprit parse(std::string_view text, const World& world);
   std::string text() const;
   // Blaming a rank counts as blaming its node, where the node is the culprit.
-  bool is_named_by(const Culprit& answer) const;
+  bool is_named_by(const Culprit& answer, Layout layout) const;
 };
 
 // A line that the failing job is expected to leave.

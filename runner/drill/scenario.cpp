@@ -18,7 +18,7 @@ struct Scenario::Document {
   toml::table root;
 };
 
-Scenario::Scenario(const fs::path& file)
+Scenario::Scenario(const fs::path& file, Layout layout)
     : file(file), document_(std::make_shared<Document>(Document{parse_toml_file(file)})) {
   const Variables none;
   const Entry root(document_->root, "the scenario", none);
@@ -37,11 +37,20 @@ Scenario::Scenario(const fs::path& file)
   root["difficulty"].one_of({"easy", "medium", "hard"});
   looks = std::max(1, static_cast<int>(root.items_of("look").size()));
   if (looks > kMostLooks) root["look"].fail(fmt::format("the limit is {} looks", kMostLooks));
-  for (int look = 0; look < looks; ++look) plan(look, Layout{});
+  for (int look = 0; look < looks; ++look) plan(look, layout);
 }
 
 Plan Scenario::plan(Seed seed, Layout layout) const {
   return read_plan(document_->root, seed, layout);
+}
+
+bool Scenario::fits(Seed seed, Layout layout) const {
+  try {
+    plan(seed, layout);
+    return true;
+  } catch (const BadInput&) {
+    return false;
+  }
 }
 
 std::vector<Scenario> builtin_scenarios() {
@@ -58,8 +67,8 @@ std::vector<Scenario> builtin_scenarios() {
   return scenarios;
 }
 
-Scenario find_scenario(const std::string& id_or_path) {
-  if (id_or_path.find_first_of("/.") != std::string::npos) return Scenario(id_or_path);
+Scenario find_scenario(const std::string& id_or_path, Layout layout) {
+  if (id_or_path.find_first_of("/.") != std::string::npos) return Scenario(id_or_path, layout);
   const std::vector<Scenario> scenarios = builtin_scenarios();
   return find_named("scenario", id_or_path, scenarios, &Scenario::id);
 }

@@ -12,11 +12,13 @@ namespace rankdrill {
 
 class Scenario {
  public:
-  // Checks the whole file, in every look. Throws BadInput.
-  explicit Scenario(const fs::path& file);
+  // Checks the whole file, in every look, on this layout. Throws BadInput.
+  explicit Scenario(const fs::path& file, Layout layout = {});
 
   // Consecutive seeds take the looks in turn. Throws BadInput if the layout cannot hold it.
   Plan plan(Seed seed, Layout layout) const;
+
+  bool fits(Seed seed, Layout layout) const;
 
   fs::path file;
   std::string id;
@@ -33,6 +35,6 @@ class Scenario {
 std::vector<Scenario> builtin_scenarios();
 
 // An id, or a path to a file. Throws BadInput.
-Scenario find_scenario(const std::string& id_or_path);
+Scenario find_scenario(const std::string& id_or_path, Layout layout = {});
 
 }  // namespace rankdrill

@@ -37,15 +37,6 @@ std::optional<std::uint64_t> code_value(std::string_view code) {
   return digits == kCodeDigits ? std::optional(value) : std::nullopt;
 }
 
-bool fits(const Scenario& scenario, Seed seed, Layout layout) {
-  try {
-    scenario.plan(seed, layout);
-    return true;
-  } catch (const BadInput&) {
-    return false;
-  }
-}
-
 }  // namespace
 
 std::string make_code(const std::string& scenario, Seed seed) {
@@ -82,7 +73,7 @@ Selection pick_next(const std::vector<Scenario>& scenarios, Seed seed, Layout la
     return std::ranges::count(recent, each.id) == 0;
   });
   for (const Scenario& scenario : order) {
-    if (fits(scenario, seed, layout)) return {scenario, seed};
+    if (scenario.fits(seed, layout)) return {scenario, seed};
   }
   throw BadInput("no scenario runs on so few nodes; use --nodes 2 or more");
 }

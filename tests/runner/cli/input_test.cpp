@@ -6,6 +6,8 @@ namespace {
 TEST_F(CliTest, BadInputExitsWith2AndSaysWhatWasMeant) {
   const std::vector<std::pair<Strings, std::string>> mistakes = {
       {{"drll"}, "unknown command 'drll'; did you mean 'drill'?"},
+      {{"gpu-oom"}, "did you mean 'drill gpu-oom'?"},
+      {{"--verison"}, "did you mean '--version'?"},
       {{"run", "gpu-omo"}, "unknown scenario 'gpu-omo'; did you mean 'gpu-oom'?"},
       {{"run", "absent.toml"}, "there is no file absent.toml"},
       {{"run"}, "name a scenario"},
@@ -39,6 +41,13 @@ TEST_F(CliTest, BadInputExitsWith2AndSaysWhatWasMeant) {
     EXPECT_EQ(result.out, "") << message;
   }
   EXPECT_FALSE(fs::exists(temp / "home"));
+}
+
+TEST_F(CliTest, ACodeThatDoesNotFitTheLayoutStillHidesItsScenario) {
+  const std::string code(trim(rankdrill({"code", "firewall-data-ports"}).out));
+  const Result result = rankdrill({"drill", "--code", code, "--nodes", "1"});
+  EXPECT_EQ(result.status.code, 2);
+  EXPECT_THAT(result.err, AllOf(HasSubstr("layout"), Not(HasSubstr("firewall"))));
 }
 
 TEST_F(CliTest, OutRefusesAFolderThatIsNotEmpty) {

@@ -93,6 +93,17 @@ TEST_F(ScenarioTest, AWorkerNeedsASecondNode) {
               HasSubstr("--nodes 2 or more"));
 }
 
+TEST_F(ScenarioTest, OneThatNamesAThirdNodeLoadsOnThree) {
+  write_file(folder / "s.toml", sample_scenario({{R"({ node = "worker" })", R"("node2")"}}));
+  EXPECT_EQ(Scenario(folder / "s.toml", {3, 1}).plan(1, {3, 1}).culprit.node, "node2");
+}
+
+TEST(Culprit, TheOnlyNodeIsAlsoTheWholeJob) {
+  EXPECT_TRUE(Culprit{"node0"}.is_named_by({}, {1, 2}));
+  EXPECT_FALSE(Culprit{"node0"}.is_named_by({}, {2, 2}));
+  EXPECT_FALSE(Culprit{}.is_named_by({"node0", 1}, {1, 2}));
+}
+
 TEST(Scenarios, TheSeedFixesTheDrillAndVariesVictimAddressesAndLook) {
   const Scenario scenario = find_scenario("missing-data");
   std::set<std::string> victims;
