@@ -61,7 +61,7 @@ void write_file(const fs::path& path, std::string_view bytes, mode_t mode) {
 }
 
 void replace_file(const fs::path& path, std::string_view bytes, mode_t mode) {
-  const fs::path partial = path.string() + ".partial";
+  const fs::path partial = path.string() + ".partial-" + std::to_string(getpid());
   write_file(partial, bytes, mode);
   fs::rename(partial, path);
 }

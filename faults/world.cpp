@@ -34,15 +34,22 @@ World::World(Layout layout, std::uint64_t seed) : layout(layout) {
   for (int i = 0; i < layout.nodes; ++i) {
     nodes.push_back({.name = fmt::format("node{}", i),
                      .address = address(first_host + i),
-                     .first_rank = i * layout.gpus_per_node,
                      .environment = {{"MASTER_ADDR", address(first_host)},
                                      {"MASTER_PORT", std::to_string(master_port)},
                                      {"NODE_RANK", std::to_string(i)},
-                                     {"WORLD_SIZE", std::to_string(layout.world_size())},
-                                     {"LOCAL_WORLD_SIZE", std::to_string(layout.gpus_per_node)},
                                      {"NCCL_DEBUG", "INFO"},
                                      {"NCCL_SOCKET_RETRY_CNT", std::to_string(kRetries)},
                                      {kRetryPause, std::to_string(kRetryPauseMs)}}});
+  }
+  number_ranks(layout.gpus_per_node);
+}
+
+void World::number_ranks(int gpus_per_node) {
+  layout = {static_cast<int>(nodes.size()), gpus_per_node};
+  for (int i = 0; i < layout.nodes; ++i) {
+    nodes[i].first_rank = i * gpus_per_node;
+    nodes[i].environment["WORLD_SIZE"] = std::to_string(layout.world_size());
+    nodes[i].environment["LOCAL_WORLD_SIZE"] = std::to_string(gpus_per_node);
   }
 }
 

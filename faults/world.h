@@ -49,12 +49,15 @@ struct World {
   const Node& master() const { return nodes.front(); }
   const Node& node_of(int rank) const { return nodes.at(rank / layout.gpus_per_node); }
 
+  // Gives each node this many ranks, in order.
+  void number_ranks(int gpus_per_node);
   // Multiplies every deadline, for a machine on which a sound job is that much slower.
   void stretch_deadlines(int factor);
 
   Layout layout;
   Settings settings;
   std::vector<Node> nodes;
+  std::set<std::int64_t> unlabelled_samples;
   int master_port;
   std::string unused_address;  // On the nodes' subnet.
 };

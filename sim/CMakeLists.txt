@@ -2,8 +2,9 @@
 add_library(sim
   comm/communicator.cpp comm/peers.cpp comm/rendezvous.cpp comm/store.cpp comm/watchdog.cpp
   device/memory.cpp device/nccl_api.cpp
-  train/activations.cpp train/checkpoint.cpp train/corpus.cpp train/model.cpp train/optimizer.cpp
-  train/parameters.cpp train/trainer.cpp
+  train/activations.cpp train/base_model.cpp train/checkpoint.cpp train/corpus.cpp
+  train/language.cpp train/model.cpp train/optimizer.cpp train/parameters.cpp train/profiler.cpp
+  train/shape.cpp train/step_log.cpp train/step_metrics.cpp train/tensors.cpp train/trainer.cpp
   control.cpp log.cpp rank.cpp settings.cpp)
 target_link_libraries(sim PUBLIC base nvidia_headers Boost::headers ${CMAKE_DL_LIBS}
                           PRIVATE nlohmann_json::nlohmann_json)
@@ -20,7 +21,8 @@ set_target_properties(virtual_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
 add_library(virtual_device OBJECT
   device/virtual/idle.cpp device/virtual/nccl_host.cpp device/virtual/nccl_layout.cpp
   device/virtual/redirect.cpp device/virtual/ring.cpp device/virtual/runtime.cpp
-  device/virtual/stream.cpp device/virtual/virtual_device.cpp)
+  device/virtual/gemm.cpp device/virtual/roofline.cpp device/virtual/stream.cpp
+  device/virtual/virtual_device.cpp)
 target_link_libraries(virtual_device PUBLIC sim PRIVATE Eigen3::Eigen PkgConfig::libelf)
 # NCCL's calls reach idle.cpp only if the program exports these.
 foreach(call accept poll recv sched_yield)
@@ -33,7 +35,8 @@ target_link_libraries(train PRIVATE train_main virtual_device)
 add_dependencies(train virtual_nvml)
 
 if(RANKDRILL_HAS_CUDA)
-  add_library(cuda_device OBJECT device/cuda/cuda_device.cpp device/cuda/launch.cu)
+  add_library(cuda_device OBJECT device/cuda/cuda_device.cpp device/cuda/event_timer.cpp
+                                 device/cuda/launch.cu)
   target_link_libraries(cuda_device PUBLIC sim CUDA::cudart_static CUDA::cublas)
   add_helper_program(train-gpu)
   target_link_libraries(train-gpu PRIVATE train_main cuda_device)

@@ -1,5 +1,6 @@
 #include "sim/control.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <limits>
@@ -12,31 +13,64 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+// `visit` gets each field's JSON pointer and its value.
 template <class Metrics, class Visit>
 void for_each_field(Metrics& metrics, Visit visit) {
-  visit("rank", metrics.rank);
-  visit("step", metrics.step);
-  visit("loss", metrics.loss);
-  visit("global_loss", metrics.global_loss);
-  visit("grad_norm", metrics.grad_norm);
-  visit("learning_rate", metrics.learning_rate);
-  visit("tokens", metrics.tokens);
-  visit("peak_bytes", metrics.peak_bytes);
-  visit("step_ms", metrics.step_ms);
+  const auto field = [&](const std::string& path, auto& value) {
+    visit(Json::json_pointer("/" + path), value);
+  };
+  field("rank", metrics.rank);
+  field("step", metrics.step);
+  field("loss", metrics.loss);
+  field("global_loss", metrics.global_loss);
+  field("held_out_loss", metrics.held_out_loss);
+  field("grad_norm", metrics.grad_norm);
+  field("grad_noise", metrics.grad_noise);
+  field("learning_rate", metrics.learning_rate);
+  field("loss_scale", metrics.loss_scale);
+  field("tokens", metrics.tokens);
+  field("labels", metrics.labels);
+  field("global_tokens", metrics.global_tokens);
+  field("peak_bytes", metrics.peak_bytes);
+  for (int kind = 0; kind < MemoryUse::kKinds; ++kind) {
+    field(fmt::format("memory/{}", MemoryUse::kNames[kind]), metrics.memory.bytes[kind]);
+  }
+  field("step_ms", metrics.step_ms);
+  const char* times = metrics.times.label();
+  for (int phase = 0; phase < StepTimes::kPhases; ++phase) {
+    field(fmt::format("{}/{}_ms", times, StepTimes::kNames[phase]), metrics.times.phase_ms[phase]);
+  }
+  field(fmt::format("{}/busy_ms", times), metrics.times.busy_ms);
 }
 
 Json to_json(const StepMetrics& metrics) {
   Json json;
-  for_each_field(metrics, [&](const char* name, const auto& value) { json[name] = value; });
+  for_each_field(metrics,
+                 [&](const Json::json_pointer& at, const auto& value) { json[at] = value; });
+  json[metrics.times.label()]["utilisation"] = metrics.times.utilisation();
+  json[metrics.times.label()]["tokens_per_second"] = metrics.tokens_per_second();
   return json;
 }
 
 StepMetrics from_json(const Json& json) {
   StepMetrics metrics;
-  for_each_field(metrics, [&]<class T>(const char* name, T& value) {
-    value = json.at(name).is_null() ? std::numeric_limits<T>::quiet_NaN() : json[name].get<T>();
+  metrics.times.modelled = json.contains("modelled");
+  for_each_field(metrics, [&]<class T>(const Json::json_pointer& at, T& value) {
+    value = json.at(at).is_null() ? std::numeric_limits<T>::quiet_NaN() : json.at(at).get<T>();
   });
   return metrics;
+}
+
+Json to_json(const std::vector<TimeSpan>& spans) {
+  Json json = Json::array();
+  for (const TimeSpan& span : spans) json.push_back({span.name, span.start_ms, span.duration_ms});
+  return json;
+}
+
+std::vector<TimeSpan> spans_from_json(const Json& json) {
+  std::vector<TimeSpan> spans;
+  for (const Json& span : json) spans.push_back({span.at(0), span.at(1), span.at(2)});
+  return spans;
 }
 
 }  // namespace
@@ -46,12 +80,18 @@ std::string encode(const StepMetrics& metrics) { return to_json(metrics).dump();
 StepMetrics decode_metrics(std::string_view line) { return from_json(Json::parse(line)); }
 
 std::string encode(const RankEvent& event) {
-  return Json{{"kind", event.kind}, {"metrics", to_json(event.metrics)}}.dump();
+  return Json{{"kind", event.kind},
+              {"metrics", to_json(event.metrics)},
+              {"phases", to_json(event.trace.phases)},
+              {"operations", to_json(event.trace.operations)}}
+      .dump();
 }
 
 RankEvent decode_event(std::string_view line) {
   const Json json = Json::parse(line);
-  return {json.at("kind").get<RankEvent::Kind>(), from_json(json.at("metrics"))};
+  return {json.at("kind").get<RankEvent::Kind>(),
+          from_json(json.at("metrics")),
+          {spans_from_json(json.at("phases")), spans_from_json(json.at("operations"))}};
 }
 
 void LauncherLink::send(const RankEvent& event) {
@@ -60,9 +100,9 @@ void LauncherLink::send(const RankEvent& event) {
   write_all(kControlDescriptor, encode(event) + "\n", "to the launcher");
 }
 
-void LauncherLink::send_and_wait(RankEvent::Kind kind) {
+void LauncherLink::send_and_wait(const RankEvent& event) {
   if (!connected_) return;
-  send({kind});
+  send(event);
   char leave = 0;
   checked(TEMP_FAILURE_RETRY(read(kControlDescriptor, &leave, 1)), "cannot hear the launcher");
 }

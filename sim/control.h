@@ -18,7 +18,8 @@ inline constexpr int kControlDescriptor = 3;
 struct RankEvent {
   enum Kind { kReady, kConnected, kStep, kFinished, kFailed, kTimedOut };
   Kind kind;
-  StepMetrics metrics{};  // For kStep.
+  StepMetrics metrics{};  // For kStep. A rank that is stopping fills in only the memory.
+  StepTrace trace{};      // For the first few steps.
 };
 
 std::string encode(const RankEvent& event);
@@ -36,7 +37,7 @@ class LauncherLink {
 
   void send(const RankEvent& event);
   // Also returns if the launcher has gone.
-  void send_and_wait(RankEvent::Kind kind);
+  void send_and_wait(const RankEvent& event);
 
  private:
   bool connected_;

@@ -7,12 +7,15 @@
 
 #include "base/errors.h"
 #include "sim/rank.h"
+#include "sim/train/base_model.h"
 
 namespace rankdrill {
 namespace {
 
 constexpr const char* kUsage =
     "usage: train --nccl FILE --config FILE --data DIR --checkpoints DIR [--gpu N] [--supervised]\n"
+    "             [--base FILE]\n"
+    "       train --config FILE --pretrain FILE\n"
     "       train --nccl FILE --probe\n"
     "A rank also needs RANK, WORLD_SIZE, LOCAL_RANK, MASTER_ADDR and MASTER_PORT.";
 
@@ -24,25 +27,34 @@ void probe(const fs::path& nccl) {
 }
 
 void run(int argc, char** argv) {
-  const std::array<option, 8> flags = {{{"nccl", required_argument, nullptr, 'n'},
-                                        {"config", required_argument, nullptr, 'c'},
-                                        {"data", required_argument, nullptr, 'd'},
-                                        {"checkpoints", required_argument, nullptr, 'k'},
-                                        {"gpu", required_argument, nullptr, 'g'},
-                                        {"supervised", no_argument, nullptr, 's'},
-                                        {"probe", no_argument, nullptr, 'p'},
-                                        {}}};
+  const std::array<option, 10> flags = {{{"nccl", required_argument, nullptr, 'n'},
+                                         {"config", required_argument, nullptr, 'c'},
+                                         {"data", required_argument, nullptr, 'd'},
+                                         {"checkpoints", required_argument, nullptr, 'k'},
+                                         {"base", required_argument, nullptr, 'b'},
+                                         {"pretrain", required_argument, nullptr, 't'},
+                                         {"gpu", required_argument, nullptr, 'g'},
+                                         {"supervised", no_argument, nullptr, 's'},
+                                         {"probe", no_argument, nullptr, 'p'},
+                                         {}}};
   RankOptions options;
   bool only_probe = false;
+  fs::path pretrain_into;
   for (int flag = 0; (flag = getopt_long(argc, argv, "", flags.data(), nullptr)) != -1;) {
     if (flag == '?') throw BadInput(kUsage);
     if (flag == 'n') options.nccl = optarg;
     if (flag == 'c') options.config = optarg;
     if (flag == 'd') options.volumes.data = optarg;
     if (flag == 'k') options.volumes.checkpoints = optarg;
+    if (flag == 'b') options.volumes.base_model = optarg;
+    if (flag == 't') pretrain_into = optarg;
     if (flag == 'g') options.gpu = parse_integer("--gpu", optarg, 0, 1023);
     if (flag == 's') options.supervised = true;
     if (flag == 'p') only_probe = true;
+  }
+  if (!pretrain_into.empty()) {
+    return pretrain_base_model(*open_device(0), Settings::from_text(read_file(options.config)),
+                               pretrain_into);
   }
   if (options.nccl.empty() || (!only_probe && options.config.empty())) throw BadInput(kUsage);
   if (only_probe) return probe(options.nccl);

@@ -13,6 +13,9 @@
 namespace rankdrill {
 namespace {
 
+// A trace is for a person to read, so it holds the first steps of the first ranks.
+constexpr int kTracedSteps = 3, kTracedRanks = 8;
+
 // NCCL's threads may still be running, so no static destructor may.
 [[noreturn]] void exit_now(int code) {
   std::fflush(stdout);
@@ -54,7 +57,8 @@ class Rank {
         peers_(std::move(peers)),
         settings_(std::move(settings)),
         launcher_(options_.supervised),
-        device_(open_device(options_.gpu.value_or(peers_.local_rank))),
+        device_(
+            open_device(options_.gpu.value_or(peers_.local_rank), settings_.launch_overhead_us)),
         nccl_(device_->load_nccl(options_.nccl)),
         memory_(*device_, static_cast<std::size_t>(settings_.gpu_memory_mib * (1U << 20U))),
         watchdog_([this](const Trouble& trouble) { fail("watchdog", trouble); }),
@@ -64,11 +68,15 @@ class Rank {
     try {
       log::info("main", "using {} with {}", device_->name(), format_bytes(memory_.capacity()));
       trainer_.emplace(memory_, comm_, settings_, options_.volumes);
-      launcher_.send_and_wait(RankEvent::kReady);
+      launcher_.send_and_wait({RankEvent::kReady});
       connect();
       launcher_.send({RankEvent::kConnected});
-      trainer_->run([this](const StepMetrics& step) { launcher_.send({RankEvent::kStep, step}); });
-      launcher_.send_and_wait(RankEvent::kFinished);
+      int steps = 0;
+      trainer_->run([&](const StepMetrics& step, const StepTrace& trace) {
+        const bool traced = ++steps <= kTracedSteps && peers_.rank < kTracedRanks;
+        launcher_.send({RankEvent::kStep, step, traced ? trace : StepTrace{}});
+      });
+      report_stop(RankEvent::kFinished);
       comm_.close();
     } catch (const std::exception& error) {
       const std::string position = trainer_ ? trainer_->position() : "while building the model";
@@ -89,12 +97,15 @@ class Rank {
     comm_.prove(memory_);
   }
 
+  void report_stop(RankEvent::Kind kind) {
+    launcher_.send_and_wait({kind, {.memory = memory_.at_peak()}});
+  }
+
   // From the main thread or the watchdog's. The first to fail reports, and the other waits here.
   [[noreturn]] void fail(std::string_view part, const Trouble& trouble) {
     failing_.lock();
     log::write("ERROR", part, trouble.message);
-    launcher_.send_and_wait(trouble.kind == Trouble::kTimeout ? RankEvent::kTimedOut
-                                                              : RankEvent::kFailed);
+    report_stop(trouble.kind == Trouble::kTimeout ? RankEvent::kTimedOut : RankEvent::kFailed);
     comm_.abort();
     exit_now(EXIT_FAILURE);
   }
@@ -121,6 +132,7 @@ void run_rank(const RankOptions& options) {
     log::start(peers.rank);
     const Settings settings = Settings::from_text(read_file(options.config));
 
+    settings.check(peers.world_size);
     log_termination();
     log_start(peers, settings);
     Rank(options, peers, settings).run();

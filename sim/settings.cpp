@@ -56,9 +56,17 @@ const std::vector<Field>& fields() {
       {"grad_accumulation", Integer{&Settings::grad_accumulation, 1, 256}},
       {"sequence_length", Integer{&Settings::sequence_length, 2, 2048}},
       {"short_sequence_steps", Integer{&Settings::short_sequence_steps, 0, kMostSteps}},
+      {"truncate_to", Integer{&Settings::truncate_to, 0, 2048}},
       {"layers", Integer{&Settings::layers, 1, 48}},
       {"width", Integer{&Settings::width, 4, 1024}},
       {"heads", Integer{&Settings::heads, 1, 64}},
+      {"residual_scale", Real{&Settings::residual_scale, 1, 1e9}},
+      {"precision", Choice{&Settings::precision, {"fp32", "fp16", "bf16"}}},
+      {"activation_checkpointing", Switch{&Settings::activation_checkpointing}},
+      {"parallelism", Choice{&Settings::parallelism, {"data", "tensor"}}},
+      {"pretrained", Switch{&Settings::pretrained}},
+      {"lora_rank", Integer{&Settings::lora_rank, 0, 256}},
+      {"lora_alpha", Real{&Settings::lora_alpha, 0, 1024}},
       {"learning_rate", Real{&Settings::learning_rate, 0, 1e6}},
       {"warmup_steps", Integer{&Settings::warmup_steps, 0, kMostSteps}},
       {"warmup_shape", Choice{&Settings::warmup_shape, {"linear", "exponential"}}},
@@ -66,13 +74,23 @@ const std::vector<Field>& fields() {
       {"grad_clip", Real{&Settings::grad_clip, 0, 1e6}},
       {"stop_on_nan", Switch{&Settings::stop_on_nan}},
       {"checkpoint_every", Integer{&Settings::checkpoint_every, 0, kMostSteps}},
+      {"eval_samples", Integer{&Settings::eval_samples, 0, 4096}},
       {"data_seed", Integer{&Settings::data_seed, 0, 1'000'000'000}},
+      {"prompt_tokens", Integer{&Settings::prompt_tokens, 0, 2047}},
+      {"skip_unlabelled", Switch{&Settings::skip_unlabelled}},
+      {"data_layout", Choice{&Settings::data_layout, {"shards", "files"}}},
       {"rendezvous", Choice{&Settings::rendezvous, {"store", "nccl"}}},
       {"init_timeout_ms", Integer{&Settings::init_timeout_ms, 1, Settings::kLongestWaitMs}},
       {"collective_timeout_ms",
        Integer{&Settings::collective_timeout_ms, 1, Settings::kLongestWaitMs}},
       {"grace_ms", Integer{&Settings::grace_ms, 0, Settings::kLongestWaitMs}},
       {"gpu_memory_mib", Real{&Settings::gpu_memory_mib, 0.25, 262'144}},
+      {"launch_overhead_us", Real{&Settings::launch_overhead_us, 0, 1e4}},
+      {"link_gbps", Real{&Settings::link_gbps, 0.1, 1e5}},
+      {"storage_open_ms", Real{&Settings::storage_open_ms, 0, 1e4}},
+      {"storage_mib_per_s", Real{&Settings::storage_mib_per_s, 1, 1e6}},
+      {"storage_block_kib", Real{&Settings::storage_block_kib, 1, 1e6}},
+      {"storage_compression", Real{&Settings::storage_compression, 1, 100}},
   };
   return table;
 }
@@ -93,10 +111,30 @@ std::string Settings::get(std::string_view name) const {
                     field(name).kind);
 }
 
-void Settings::check() const {
-  if (width % heads != 0) {
-    throw BadInput(fmt::format("heads ({}) must divide width ({})", heads, width));
-  }
+void Settings::check(int world_size) const {
+  const auto require = [](bool holds, const std::string& message) {
+    if (!holds) throw BadInput(message);
+  };
+  require(width % heads == 0, fmt::format("heads ({}) must divide width ({})", heads, width));
+  require(prompt_tokens < sequence_length,
+          fmt::format("prompt_tokens ({}) must leave a label in sequence_length ({})",
+                      prompt_tokens, sequence_length));
+  constexpr std::int64_t kLargestBase = 2'000'000;
+  require(!starts_from_base() || std::int64_t{12} * layers * width * width <= kLargestBase,
+          fmt::format("a base model is pretrained here, so its blocks may have at most {} "
+                      "parameters; lower layers or width",
+                      kLargestBase));
+  if (parallelism == "data") return;
+  require(heads % world_size == 0,
+          fmt::format("with tensor parallelism the number of ranks ({}) must divide heads ({})",
+                      world_size, heads));
+  require(lora_rank == 0,
+          "LoRA runs only with data parallelism; set lora_rank=0 or parallelism=data");
+}
+
+int Settings::length_at(int step) const {
+  const int length = sequence_length / (step <= short_sequence_steps ? 2 : 1);
+  return truncate_to > 0 ? std::min(length, truncate_to) : length;
 }
 
 std::string Settings::to_text() const {
@@ -114,7 +152,7 @@ Settings Settings::from_text(std::string_view text) {
     }
     settings.set(words[0], words[2]);
   }
-  settings.check();
+
   return settings;
 }
 

@@ -16,9 +16,17 @@ struct Settings {
   int grad_accumulation = 1;
   int sequence_length = 32;
   int short_sequence_steps = 0;  // The first steps train on half-length sequences.
+  int truncate_to = 0;  // Training, but not evaluation, cuts sequences to this. 0 does not.
   int layers = 2;
   int width = 64;
   int heads = 4;
+  double residual_scale = 1;  // Makes the residual stream larger without changing the output.
+  std::string precision = "fp32";
+  bool activation_checkpointing = false;
+  std::string parallelism = "data";
+  bool pretrained = false;
+  int lora_rank = 0;
+  double lora_alpha = 16;
   double learning_rate = 3e-3;
   int warmup_steps = 8;
   std::string warmup_shape = "linear";
@@ -26,21 +34,38 @@ struct Settings {
   double grad_clip = 0;  // 0 leaves gradients as they are.
   bool stop_on_nan = false;
   int checkpoint_every = 20;  // 0 writes none.
+  int eval_samples = 0;
   int data_seed = 1;
+  int prompt_tokens = 0;  // A sample's first tokens are not labels.
+  bool skip_unlabelled = false;
+  std::string data_layout = "shards";
   std::string rendezvous = "store";
   int init_timeout_ms = 2000;
   int collective_timeout_ms = 2000;
   int grace_ms = 1200;  // How long the launcher lets the other ranks run after one fails.
+
+  // The hardware. All but the first only feed modelled times.
   double gpu_memory_mib = 8;
+  double launch_overhead_us = 20;
+  double link_gbps = 1600;
+  double storage_open_ms = 0.1;
+  double storage_mib_per_s = 1000;
+  double storage_block_kib = 128;
+  double storage_compression = 1;
 
   // Throws BadInput for an unknown name or a value out of range.
   void set(std::string_view name, std::string_view value);
   std::string get(std::string_view name) const;
 
   // Throws BadInput if settings that are each valid cannot work together.
-  void check() const;
+  void check(int world_size) const;
 
-  int global_batch(int world_size) const { return micro_batch * grad_accumulation * world_size; }
+  int replicas(int world_size) const { return parallelism == "data" ? world_size : 1; }
+  int global_batch(int world_size) const {
+    return micro_batch * grad_accumulation * replicas(world_size);
+  }
+  int length_at(int step) const;
+  bool starts_from_base() const { return pretrained || lora_rank > 0; }
 
   // One "name = value" line for each setting.
   std::string to_text() const;

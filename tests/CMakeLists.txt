@@ -21,7 +21,7 @@ add_library(device_tests OBJECT sim/checkpoint_test.cpp sim/device_test.cpp sim/
 target_link_libraries(device_tests PUBLIC test_support rapidcheck)
 
 add_test_program(sim_tests "" base/text_test.cpp sim/corpus_test.cpp sim/settings_test.cpp
-                 sim/store_test.cpp sim/stream_test.cpp sim/watchdog_test.cpp)
+                 sim/roofline_test.cpp sim/store_test.cpp sim/stream_test.cpp sim/watchdog_test.cpp)
 target_link_libraries(sim_tests PRIVATE device_tests virtual_device)
 if(RANKDRILL_HAS_CUDA)
   add_test_program(gpu_tests "gpu.")
@@ -36,7 +36,7 @@ add_library(future_nccl MODULE data/future_nccl.cpp)
 add_test_program(runner_tests ""
   faults/mechanism_test.cpp
   runner/cli/drill_test.cpp runner/cli/input_test.cpp runner/cli/plot_test.cpp
-  runner/cli/run_test.cpp runner/cli/terminal_test.cpp
+  runner/cli/run_test.cpp runner/cli/terminal_test.cpp runner/cli/tuning_test.cpp
   runner/cluster/launcher_test.cpp runner/cluster/log_capture_test.cpp
   runner/cluster/command_pool_test.cpp runner/cluster/sandbox_test.cpp
   runner/drill/findings_test.cpp runner/drill/scenario_test.cpp runner/drill/selection_test.cpp

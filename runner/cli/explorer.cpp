@@ -9,6 +9,7 @@
 #include "base/spelling.h"
 #include "runner/cli/job_view.h"
 #include "runner/cli/plot.h"
+#include "runner/cli/tuning_view.h"
 #include "runner/cluster/snapshot.h"
 
 namespace rankdrill {
@@ -68,7 +69,11 @@ Explorer::Explorer(Screen& screen, Drill& drill) : screen_(screen), drill_(drill
        "",
        "how far each rank got and how it ended",
        {},
-       [this](auto) { show_ranks(screen_, drill_.plan().world, drill_.latest_trial()); }},
+       [this](auto) { show_ranks(screen_, trial()); }},
+      {"profile", "[RANK]", "where a step's time goes, and when the GPU is idle", places,
+       [this](auto place) { show_profile(screen_, trial(), rank_at(place)); }},
+      {"memory", "[RANK]", "what fills the card", places,
+       [this](auto place) { show_memory(screen_, trial(), rank_at(place)); }},
       {"settings", "", "the job's settings", {}, [this](auto) { show_file("settings", ""); }},
   };
   for (const Diagnostic& diagnostic : diagnostics()) {
@@ -76,8 +81,18 @@ Explorer::Explorer(Screen& screen, Drill& drill) : screen_(screen), drill_(drill
     commands_.push_back({name, "[NODE]", std::string(diagnostic.shows), nodes,
                          [this, name](auto place) { show_file(name, place); }});
   }
+  Strings settings = Settings::names();
+  for (std::string& name : settings) name += "=";
+  commands_.push_back({"rerun", "[KEY=VALUE]...",
+                       "the job as it first was, with these settings changed", settings,
+                       [this](auto rest) { rerun(rest); }});
+  commands_.push_back({"read",
+                       "RUN",
+                       "has these commands read another run; the first is 0",
+                       {},
+                       [this](auto number) { choose_run(number); }});
   commands_.push_back({"page", "", "what on-call was told", {}, [this](auto) {
-                         screen_.paragraph(drill_.plan().page);
+                         show_page(screen_, drill_.plan());
                        }});
   commands_.push_back({"hint",
                        "",
@@ -142,12 +157,48 @@ std::vector<const Line*> Explorer::select(const Filter& filter) const {
 }
 
 Explorer::Filter Explorer::place_filter(std::string_view place) const {
-  const Culprit where = place.empty() ? Culprit{} : Culprit::parse(place, drill_.plan().world);
+  const Culprit where = place.empty() ? Culprit{} : Culprit::parse(place, trial().world);
   return [where](const Line& line) {
     const Source& source = *line.source;
     return (!where.node || source.node == where.node) &&
            (!where.rank || !source.is_log || source.rank == where.rank);
   };
+}
+
+int Explorer::rank_at(std::string_view place) const {
+  const Culprit where = place.empty() ? Culprit{} : Culprit::parse(place, trial().world);
+  if (where.rank || !where.node) return where.rank.value_or(0);
+  return find_named("node", *where.node, trial().world.nodes, &Node::name).first_rank;
+}
+
+void Explorer::rerun(std::string_view settings) {
+  std::vector<Assignment> changes;
+  for (const std::string& word : split_words(settings)) changes.push_back(Assignment::parse(word));
+  try {
+    drill_.experiment(std::move(changes));
+  } catch (const CannotRun& error) {
+    throw BadInput(error.what());  // The drill itself can go on.
+  }
+  show_rerun();
+}
+
+void Explorer::show_rerun() {
+  reading_ = drill_.trials().size() - 1;
+  screen_.line({outcome_text(trial())});
+  show_comparison(screen_, drill_.plan(), drill_.trial(), trial());
+  const std::vector<Line>& lines = evidence().lines();
+  if (const auto first = std::ranges::find(lines, Style::kBad, level_of); first != lines.end()) {
+    show_lines(screen_, {&*first});
+  }
+  screen_.line(
+      {{fmt::format("The commands now read this run, number {}; 'read 0' goes back to the first.",
+                    reading_),
+        Style::kDim}});
+}
+
+void Explorer::choose_run(std::string_view number) {
+  reading_ = parse_integer("a run", number, 0, static_cast<int>(drill_.trials().size()) - 1);
+  screen_.line({outcome_text(trial())});
 }
 
 void Explorer::show_found(const std::vector<const Line*>& lines) {
@@ -194,8 +245,9 @@ void Explorer::show_hints() {
   if (drill_.diagnosis()) throw BadInput("hints are for the diagnosis, and yours is committed");
   int number = 0;
   for (const std::string& hint : drill_.take_hint()) {
-    screen_.paragraph(hint, {fmt::format("Hint {} of {}: ", ++number, drill_.plan().hints.size()),
-                             Style::kAccent});
+    screen_.paragraph(hint,
+                      {fmt::format("Hint {} of {}: ", ++number, drill_.plan().lessons.hints.size()),
+                       Style::kAccent});
   }
 }
 

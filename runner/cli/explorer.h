@@ -25,7 +25,10 @@ class Explorer {
   // A row for each command: how it is typed, and what it does.
   std::vector<Strings> help() const;
 
-  // In the latest run, ignoring case. `pattern` is a regular expression or plain text.
+  // Sums up the newest run beside the first, and has the commands read it.
+  void show_rerun();
+
+  // In the run being read, ignoring case. `pattern` is a regular expression or plain text.
   std::vector<const Line*> search(std::string_view pattern) const;
   const Line& line_numbered(std::string_view number) const;
 
@@ -37,7 +40,9 @@ class Explorer {
   };
   using Filter = std::function<bool(const Line&)>;
 
-  const Evidence& evidence() const { return drill_.latest_trial().evidence; }
+  const Trial& trial() const { return drill_.trials()[reading_]; }
+  const Evidence& evidence() const { return trial().evidence; }
+  int rank_at(std::string_view place) const;
   const Command* find(std::string_view line) const;
   std::vector<const Line*> select(const Filter& filter) const;
   Filter place_filter(std::string_view place) const;
@@ -47,10 +52,13 @@ class Explorer {
   void show_around(std::string_view number);
   void show_file(const std::string& name, std::string_view place);
   void show_hints();
+  void rerun(std::string_view settings);
+  void choose_run(std::string_view number);
 
   Screen& screen_;
   Drill& drill_;
   std::vector<Command> commands_;
+  std::size_t reading_ = 0;
 };
 
 }  // namespace rankdrill

@@ -40,14 +40,21 @@ OnProgress progress_on(Screen& screen) {
 
 Span outcome_text(const Trial& trial) {
   // "Completed" and "degraded" read alike: whether the result is any good is the learner's to say.
-  const Outcome outcome = trial.outcome();
+  const Outcome outcome = trial.outcome;
   const char* verb = outcome == Outcome::kFailed ? "failed"
                      : outcome == Outcome::kHung ? "hung, and was timed out"
                                                  : "ran to its last step";
   return {fmt::format("The job {} ({:.1f} s).", verb, trial.seconds), Style::kBold};
 }
 
-void show_ranks(Screen& screen, const World& world, const Trial& trial) {
+void show_page(Screen& screen, const Plan& plan) {
+  screen.paragraph(plan.lessons.page);
+  for (const Goal& goal : plan.goals)
+    screen.paragraph(goal.text() + ".", {"Goal: ", Style::kAccent});
+}
+
+void show_ranks(Screen& screen, const Trial& trial) {
+  const World& world = trial.world;
   std::vector<Strings> rows = {{"rank", "node", "address", "steps", "last loss", "ended with"}};
   for (int rank = 0; rank < world.layout.world_size(); ++rank) {
     const RankState& state = trial.state.ranks[rank];

@@ -11,7 +11,9 @@ OnProgress progress_on(Screen& screen);
 
 // "The job failed after 2.1 s."
 Span outcome_text(const Trial& trial);
-void show_ranks(Screen& screen, const World& world, const Trial& trial);
+void show_ranks(Screen& screen, const Trial& trial);
+// What on-call was told, and the job's goals.
+void show_page(Screen& screen, const Plan& plan);
 
 // By the line's own level: an error, a warning or neither.
 Style level_of(const Line& line);

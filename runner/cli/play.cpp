@@ -37,6 +37,7 @@ class Session {
     try {
       diagnose();
       fix();
+      follow_up();
     } catch (const GiveUp&) {
       screen_.line({{"Here is the answer.", Style::kDim}});
     } catch (const Quit&) {
@@ -47,7 +48,7 @@ class Session {
         return;
       }
     }
-    reveal(screen_, drill_);
+    reveal(screen_, drill_, answered_);
   }
 
  private:
@@ -134,25 +135,23 @@ class Session {
       const Fix& fix = drill_.fixes()[ask_choice("fix", texts)];
       screen_.paragraph(fix.text, {"Running the job again: ", Style::kDim});
       const Attempt& attempt = drill_.try_fix(fix);
-      screen_.line({outcome_text(attempt.rerun)});
-      show_ranks(screen_, drill_.plan().world, attempt.rerun);
+      explorer_.show_rerun();
       screen_.line();
-      if (attempt.cured())
-        return screen_.line({{"That worked: the job trains, and its loss falls.", Style::kGood}});
-      show_failure(attempt.rerun);
+      if (attempt.cured()) return screen_.line({{"That worked.", Style::kGood}});
+      screen_.line({{"That did not work.", Style::kBad}});
+      screen_.paragraph(
+          "Only your first fix is scored. Try another, on the job as it first was, or 'reveal'.");
     }
   }
 
-  void show_failure(const Trial& rerun) {
-    screen_.line({{"That did not work.", Style::kBad}});
-    const std::vector<Line>& lines = rerun.evidence.lines();
-    if (const auto first = std::ranges::find(lines, Style::kBad, level_of); first != lines.end()) {
-      show_lines(screen_, {&*first});
+  void follow_up() {
+    for (; answered_ < drill_.follow_ups().size(); ++answered_) {
+      const FollowUp& question = drill_.follow_ups()[answered_];
+      screen_.heading("A follow-up, for no points");
+      screen_.paragraph(question.text);
+      show_answers(screen_, question,
+                   ask_choice("answer", names_of(question.answers, &FollowUp::Answer::text)));
     }
-    screen_.line();
-    screen_.paragraph(
-        "The commands now read this run. Only your first fix is scored; try another, on the job as "
-        "it first was, or 'reveal'.");
   }
 
   // Takes a letter, a number or the choice's own words.
@@ -243,6 +242,7 @@ class Session {
   Drill& drill_;
   Explorer explorer_{screen_, drill_};
   Prompt prompt_{screen_};
+  std::size_t answered_ = 0;  // Follow-ups.
 };
 
 }  // namespace
@@ -250,7 +250,7 @@ class Session {
 int play(Screen& screen, Plan plan, TrialSetup setup) {
   const Layout layout = plan.world.layout;
   screen.heading("You are on call");
-  screen.paragraph(plan.page);
+  show_page(screen, plan);
   screen.line();
   screen.paragraph({fmt::format("Running {} x {}: {}.", counted(layout.nodes, "node"),
                                 counted(layout.gpus_per_node, "rank"), setup.platform.text()),
@@ -267,7 +267,7 @@ int play(Screen& screen, Plan plan, TrialSetup setup) {
     return kExitCheckFailed;
   }
   screen.line({outcome_text(drill.trial())});
-  show_ranks(screen, drill.plan().world, drill.trial());
+  show_ranks(screen, drill.trial());
   Session(screen, drill).run();
   return kExitDone;
 }

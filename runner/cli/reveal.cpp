@@ -6,6 +6,7 @@
 #include <array>
 
 #include "runner/cli/job_view.h"
+#include "runner/cli/tuning_view.h"
 #include "runner/drill/findings.h"
 
 namespace rankdrill {
@@ -17,7 +18,7 @@ void show_cause(Screen& screen, const Plan& plan) {
                                 plan.deeds.empty() ? "none" : plan.culprit.text()),
                     Style::kBold});
   screen.line();
-  screen.paragraph(plan.explanation);
+  screen.paragraph(plan.lessons.explanation);
 }
 
 void show_timeline(Screen& screen, const Drill& drill) {
@@ -63,21 +64,25 @@ void show_choices(Screen& screen, const Drill& drill) {
 
 void show_lessons(Screen& screen, const Drill& drill) {
   const Plan& plan = drill.plan();
-  for (const auto& [title, text] : {std::pair{"The trap", &plan.trap},
-                                    {"In PyTorch", &plan.in_pytorch},
-                                    {"Next time", &plan.prevention}}) {
+  for (const auto& [title, text] : {std::pair{"The trap", &plan.lessons.trap},
+                                    {"In PyTorch", &plan.lessons.in_pytorch},
+                                    {"Next time", &plan.lessons.prevention}}) {
     screen.heading(title);
     screen.paragraph(*text);
   }
   screen.heading("What was real");
-  screen.paragraph(fmt::format(
-      "Every line and number was live, and none was staged: {}.{} The timeouts were cut to "
-      "seconds, "
-      "where PyTorch waits ten minutes or more, and NCCL's connection retries were cut to match.",
-      drill.platform().text(),
-      drill.platform().on_gpu() ? ""
-                                : " The card is modelled: its memory is a counted share of the "
-                                  "host's, and the CPU does its arithmetic."));
+  screen.paragraph(
+      fmt::format("The job really ran: {}. The timeouts were cut to seconds, where PyTorch waits "
+                  "ten minutes or more, and NCCL's connection retries were cut to match.",
+                  drill.platform().text()));
+  screen.paragraph(
+      drill.platform().on_gpu()
+          ? "The time spent on storage."
+          : "The card, whose memory is a counted share of the host's and whose arithmetic the CPU "
+            "does; and each time, rate and utilisation in a profile, which is what the operations "
+            "really issued would take on an A100 with a larger model.",
+      {"Modelled: ", Style::kAccent});
+  screen.paragraph("Nothing.", {"Staged: ", Style::kAccent});
 }
 
 std::string remark(const Drill& drill, const ScorePart& part) {
@@ -116,10 +121,26 @@ void show_score(Screen& screen, const Drill& drill) {
 
 }  // namespace
 
-void reveal(Screen& screen, const Drill& drill) {
+void show_answers(Screen& screen, const FollowUp& question, std::optional<std::size_t> chosen) {
+  for (std::size_t i = 0; i < question.answers.size(); ++i) {
+    const FollowUp::Answer& answer = question.answers[i];
+    show_choice(screen, answer.right, answer.text, i == chosen, answer.why);
+  }
+}
+
+void reveal(Screen& screen, const Drill& drill, std::size_t answered) {
   show_cause(screen, drill.plan());
   show_timeline(screen, drill);
   show_choices(screen, drill);
+  for (std::size_t i = answered; i < drill.follow_ups().size(); ++i) {
+    screen.heading("A follow-up");
+    screen.paragraph(drill.follow_ups()[i].text);
+    show_answers(screen, drill.follow_ups()[i], std::nullopt);
+  }
+  if (const auto& table = drill.plan().lessons.at_scale) {
+    screen.heading("At real scale");
+    show_at_scale(screen, *table, drill.trial());
+  }
   show_lessons(screen, drill);
   show_score(screen, drill);
 }

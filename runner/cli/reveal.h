@@ -6,6 +6,9 @@
 
 namespace rankdrill {
 
-void reveal(Screen& screen, const Drill& drill);
+// Leaves out the first `answered` follow-ups, which have been explained already.
+void reveal(Screen& screen, const Drill& drill, std::size_t answered);
+
+void show_answers(Screen& screen, const FollowUp& question, std::optional<std::size_t> chosen);
 
 }  // namespace rankdrill

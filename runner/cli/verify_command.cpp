@@ -27,7 +27,10 @@ int verify_command(const Request& request) {
   std::vector<Scenario> scenarios;
   for (const std::string& name : request.scenarios)
     scenarios.push_back(find_scenario(name, request.layout));
-  if (scenarios.empty()) scenarios = builtin_scenarios();
+  if (scenarios.empty()) {
+    scenarios = builtin_scenarios();
+    std::erase_if(scenarios, [&](const Scenario& each) { return !each.fits(0, request.layout); });
+  }
   const Platform platform = choose_platform(request.platform);
   const bool one_at_a_time = platform.slowness(request.layout) > 1;
   const VerifyOptions options{

@@ -11,6 +11,7 @@ void JobState::note(int rank, const RankEvent& event) {
   state.last_event = event.kind;
   if (event.kind == RankEvent::kFailed) note_trouble(Outcome::kFailed);
   if (event.kind == RankEvent::kTimedOut) note_trouble(Outcome::kHung);
+  if (event.kind >= RankEvent::kStep) state.memory = event.metrics.memory;
   if (event.kind != RankEvent::kStep) return;
   state.latest = event.metrics;
   if (!first_step) {

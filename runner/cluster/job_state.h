@@ -20,6 +20,7 @@ std::string name_of(Outcome outcome);
 struct RankState {
   std::optional<RankEvent::Kind> last_event;
   StepMetrics latest;  // Step 0 until it has finished one.
+  MemoryUse memory;    // At its peak.
   std::optional<ExitStatus> exit;
 
   // Whether it has said that it is stopping, or has stopped.

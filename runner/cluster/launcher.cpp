@@ -16,6 +16,7 @@
 #include "runner/cluster/rank_command.h"
 #include "runner/cluster/sandbox/sandbox.h"
 #include "runner/cluster/snapshot.h"
+#include "runner/cluster/trace_file.h"
 
 namespace rankdrill {
 namespace {
@@ -45,7 +46,7 @@ class Launcher {
         platform_(platform),
         paths_(paths),
         on_progress_(on_progress),
-        sandbox_(world, rank_shares(platform)),
+        sandbox_(world, rank_shares(world, platform)),
         log_(world, paths),
         metrics_(create_file(paths.metrics())) {}
 
@@ -56,7 +57,7 @@ class Launcher {
     for (int rank = 0; rank < world_.layout.world_size(); ++rank) start_rank(rank);
     tick();
     run_loop(io_);
-
+    write_traces(paths_.trace(), traces_, state_.ranks[0].latest.times.label());
     return state_;
   }
 
@@ -96,6 +97,7 @@ class Launcher {
       if (event.kind == RankEvent::kStep) {
         write_all(metrics_.get(), encode(event.metrics) + "\n", paths_.metrics().string());
       }
+      if (!event.trace.phases.empty()) traces_[number].push_back(event.trace);
       rank.awaits_leave = event.kind == RankEvent::kReady || state_.ranks[number].ending();
     }
     rank.unread_events.erase(0, whole_lines);
@@ -197,6 +199,7 @@ class Launcher {
   std::deque<Rank> ranks_;
   std::deque<CommandPool> snapshots_;  // One for each node.
   JobState state_;
+  Traces traces_;
 
   int silent_ticks_ = 0;
   int snapshots_done_ = 0;

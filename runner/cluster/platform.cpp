@@ -40,6 +40,11 @@ std::optional<std::string> probe(Platform& platform) {
   return problem;
 }
 
+std::optional<fs::path> folder_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? std::optional<fs::path>(value) : std::nullopt;
+}
+
 std::size_t available_memory() {
   for (const std::string& line : split_lines(read_file("/proc/meminfo"))) {
     const Strings words = split_words(line);
@@ -103,6 +108,14 @@ fs::path libexec_folder() { return own_program().parent_path() / "libexec"; }
 
 fs::path scenario_folder() {
   return fs::weakly_canonical(own_program().parent_path() / "scenarios");
+}
+
+fs::path data_home() {
+  if (const auto home = folder_variable("RANKDRILL_HOME")) return fs::absolute(*home);
+  if (const auto data = folder_variable("XDG_DATA_HOME")) return fs::absolute(*data / "rankdrill");
+  if (const auto home = folder_variable("HOME"))
+    return fs::absolute(*home / ".local/share/rankdrill");
+  throw CannotRun("HOME is not set; set RANKDRILL_HOME to a folder for rankdrill's runs");
 }
 
 int usable_cores() {

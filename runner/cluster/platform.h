@@ -44,6 +44,9 @@ Platform choose_platform(const PlatformRequest& request);
 fs::path libexec_folder();
 fs::path scenario_folder();
 
+// $RANKDRILL_HOME, or rankdrill's folder under the XDG data folder.
+fs::path data_home();
+
 int usable_cores();
 
 }  // namespace rankdrill

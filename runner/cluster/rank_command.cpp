@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "base/clock.h"
+#include "runner/cluster/base_cache.h"
 
 namespace rankdrill {
 namespace {
@@ -57,12 +58,18 @@ Command rank_command(const World& world, const Platform& platform, int rank) {
       .environment = node_environment(node)};
   command.environment->insert(
       {{"RANK", std::to_string(rank)}, {"LOCAL_RANK", std::to_string(rank - node.first_rank)}});
+  if (world.settings.starts_from_base()) {
+    command.arguments.insert(command.arguments.end(), {"--base", node_path::kBaseModel});
+  }
   if (platform.on_gpu()) assign_gpu(command, world, platform, rank);
   return command;
 }
 
-std::vector<Share> rank_shares(const Platform& platform) {
+std::vector<Share> rank_shares(const World& world, const Platform& platform) {
   std::vector<Share> shares = {{platform.nccl, node_path::kNccl}};
+  if (world.settings.starts_from_base()) {
+    shares.push_back({cached_base_model(world.settings), node_path::kBaseModel});
+  }
   if (!platform.on_gpu()) return shares;
 
   for (const fs::path& folder :

@@ -14,7 +14,7 @@ Environment node_environment(const Node& node);
 
 Command rank_command(const World& world, const Platform& platform, int rank);
 
-// What of the host's a rank needs to see.
-std::vector<Share> rank_shares(const Platform& platform);
+// What of the host's a rank needs to see. Pretrains the base model, if it is needed and missing.
+std::vector<Share> rank_shares(const World& world, const Platform& platform);
 
 }  // namespace rankdrill

@@ -19,6 +19,7 @@ struct RunPaths {
   fs::path evidence() const { return root / "evidence"; }
   fs::path settings() const { return root / "settings.txt"; }
   fs::path metrics() const { return root / "metrics.jsonl"; }
+  fs::path trace() const { return root / "trace.json"; }
   fs::path summary() const { return root / "run.json"; }
   fs::path answer() const { return root / "answer.json"; }
 };

@@ -25,12 +25,17 @@ std::vector<T> shuffled(std::vector<T> items, const Plan& plan, std::string_view
 Drill::Drill(Plan plan, TrialSetup setup)
     : plan_(std::move(plan)),
       setup_(std::move(setup)),
-      trial_(run_trial(plan_, {}, setup_)),
+
       options_(shuffled(plan_.options, plan_, "options")),
-      fixes_(shuffled(plan_.fixes, plan_, "fixes")) {}
+      fixes_(shuffled(plan_.fixes, plan_, "fixes")),
+      follow_ups_(plan_.lessons.follow_ups) {
+  for (FollowUp& each : follow_ups_) each.answers = shuffled(each.answers, plan_, each.text);
+  trials_.push_back(run_trial(plan_, {}, setup_));
+}
 
 const Strings& Drill::take_hint() {
-  if (hints_.size() < plan_.hints.size()) hints_.push_back(plan_.hints[hints_.size()]);
+  if (hints_.size() < plan_.lessons.hints.size())
+    hints_.push_back(plan_.lessons.hints[hints_.size()]);
   return hints_;
 }
 
@@ -40,11 +45,20 @@ void Drill::commit(Diagnosis diagnosis) {
 }
 
 const Attempt& Drill::try_fix(const Fix& fix) {
+  return attempts_.emplace_back(Attempt{&fix, &rerun({.fix = &fix})});
+}
+
+const Trial& Drill::experiment(std::vector<Assignment> settings) {
+  return rerun({.settings = std::move(settings)});
+}
+
+const Trial& Drill::rerun(const Changes& changes) {
+  setup_.platform.check_room(changed_world(plan_, changes));
   TrialSetup setup = setup_;
-  setup.folder /= fmt::format("reruns/{}", attempts_.size() + 1);
+  setup.folder /= fmt::format("reruns/{}", trials_.size());
   setup.started = Clock::now();
   fs::create_directories(setup.folder);
-  return attempts_.emplace_back(Attempt{&fix, run_trial(plan_, {.fix = &fix}, setup)});
+  return trials_.emplace_back(run_trial(plan_, changes, setup));
 }
 
 const Sign* Drill::cited_sign() const {

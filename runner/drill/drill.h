@@ -13,14 +13,14 @@ namespace rankdrill {
 struct Diagnosis {
   const Cause* cause;
   Culprit culprit;
-  const Line* line;  // Of the first run's evidence. Null if the learner cited none.
+  const Line* line;  // Of any run's evidence. Null if the learner cited none.
 };
 
 struct Attempt {
   const Fix* fix;
-  Trial rerun;
+  const Trial* rerun;
 
-  bool cured() const { return rerun.outcome() == Outcome::kCompleted; }
+  bool cured() const { return rerun->outcome == Outcome::kCompleted; }
 };
 
 struct ScorePart {
@@ -44,18 +44,22 @@ class Drill {
 
   const Plan& plan() const { return plan_; }
   const Platform& platform() const { return setup_.platform; }
-  const Trial& trial() const { return trial_; }
-  const Trial& latest_trial() const { return attempts_.empty() ? trial_ : attempts_.back().rerun; }
+  const Trial& trial() const { return trials_.front(); }
+  // The first run, then every rerun.
+  const std::deque<Trial>& trials() const { return trials_; }
 
   // Shuffled by the seed.
   const std::vector<Option>& options() const { return options_; }
   const std::vector<Fix>& fixes() const { return fixes_; }
+  const std::vector<FollowUp>& follow_ups() const { return follow_ups_; }
 
   // The hints taken so far, with one more if there is one.
   const Strings& take_hint();
   void commit(Diagnosis diagnosis);
   // Runs the job again with this fix alone, in a folder under the first run's.
   const Attempt& try_fix(const Fix& fix);
+  // The same with any settings. It is not scored. Throws BadInput for ones that cannot work.
+  const Trial& experiment(std::vector<Assignment> settings);
 
   const std::optional<Diagnosis>& diagnosis() const { return diagnosis_; }
   const std::deque<Attempt>& attempts() const { return attempts_; }
@@ -64,11 +68,14 @@ class Drill {
   Score score() const;
 
  private:
+  const Trial& rerun(const Changes& changes);
+
   Plan plan_;
   TrialSetup setup_;
-  Trial trial_;
+  std::deque<Trial> trials_;
   std::vector<Option> options_;
   std::vector<Fix> fixes_;
+  std::vector<FollowUp> follow_ups_;
   Strings hints_;
   std::optional<Diagnosis> diagnosis_;
   std::deque<Attempt> attempts_;

@@ -79,8 +79,8 @@ Strings check_secrecy(const Plan& plan, const Evidence& evidence) {
       problems.push_back(fmt::format("{} gives the answer away with '{}'", place, *secret));
     }
   };
-  check(plan.page, "the page");
-  for (const std::string& hint : plan.hints) check(hint, "a hint");
+  check(plan.lessons.page, "the page");
+  for (const std::string& hint : plan.lessons.hints) check(hint, "a hint");
   for (const Line& line : evidence.lines()) {
     check(line.text, fmt::format("{}:{}", line.source->path, line.line_in_file));
   }

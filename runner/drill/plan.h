@@ -10,6 +10,8 @@
 #include "faults/mechanism.h"
 #include "runner/cluster/job_state.h"
 #include "runner/drill/causes.h"
+#include "runner/drill/lessons.h"
+#include "runner/drill/measures.h"
 
 namespace re2 {
 class RE2;
@@ -81,14 +83,14 @@ struct Plan {
   const Cause* cause;
   World world;    // With the faults in it.
   Strings deeds;  // What the faults did.
-  std::string page;
+
   Culprit culprit;
   std::vector<Outcome> outcomes;  // Any of these is as planned.
   std::vector<Sign> signs;
   std::vector<Option> options;  // In the scenario's order, as are the fixes.
   std::vector<Fix> fixes;
-  Strings hints;
-  std::string explanation, trap, in_pytorch, prevention;
+  std::vector<Goal> goals;  // A job that ends without meeting them all is degraded.
+  Lessons lessons;
 
   // Throws BadInput.
   const Fix& fix(std::string_view id) const;

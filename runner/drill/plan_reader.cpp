@@ -11,9 +11,6 @@
 namespace rankdrill {
 namespace {
 
-constexpr std::size_t kHints = 3;
-constexpr std::size_t kMostChoices = 9;
-
 void define_node(Variables& variables, const std::string& name, const Node& node) {
   variables[name] = node.name;
   variables[name + ".addr"] = node.address;
@@ -40,7 +37,7 @@ const Node& draw_node(const Entry& entry, Random& random, const World& world) {
                    : world.nodes[random.between(kind == 1 ? 1 : 0, world.layout.nodes - 1)];
 }
 
-// A value, a list to pick from, {from, to} or {node}.
+// A value, a list to pick from, {from, to}, {node} or {rank}.
 void draw(const Entry& entry, Seed seed, const World& world, Variables& into) {
   Random random(seed, "vary " + entry.name());
   if (entry.is_list()) {
@@ -52,8 +49,15 @@ void draw(const Entry& entry, Seed seed, const World& world, Variables& into) {
   } else if (const auto kind = entry.find("node")) {
     entry.allow_only({"node"});
     define_node(into, entry.name(), draw_node(*kind, random, world));
+  } else if (const auto where = entry.find("rank")) {
+    entry.allow_only({"rank"});
+    const Node& node = draw_node(*where, random, world);
+    const int gpu = random.between(0, world.layout.gpus_per_node - 1);
+    define_node(into, entry.name(), node);
+    into[entry.name() + ".rank"] = std::to_string(node.first_rank + gpu);
+    into[entry.name() + ".gpu"] = std::to_string(gpu);
   } else {
-    entry.allow_only({"from", "to", "node"});
+    entry.allow_only({"from", "to", "node", "rank"});
     const int from = entry["from"].integer(INT32_MIN, INT32_MAX);
     into[entry.name()] = std::to_string(random.between(from, entry["to"].integer(from, INT32_MAX)));
   }
@@ -124,16 +128,8 @@ Sign read_sign(const Entry& entry) {
           .meaning = entry["means"].prose()};
 }
 
-std::vector<Entry> read_choices(const Entry& list) {
-  std::vector<Entry> items = list.items();
-  if (items.size() < 2 || items.size() > kMostChoices) {
-    list.fail(fmt::format("a scenario needs 2 to {} [[{}]] tables", kMostChoices, list.name()));
-  }
-  return items;
-}
-
 void read_options(const Entry& list, Plan& plan) {
-  for (const Entry& entry : read_choices(list)) {
+  for (const Entry& entry : list.choices()) {
     entry.allow_only({"cause", "why"});
     const Cause* cause = &read_cause(entry["cause"]);
     if (std::ranges::count(plan.options, cause, &Option::cause) > 0) {
@@ -159,7 +155,7 @@ Fix read_fix(const Entry& entry, World world) {
     blame_argument(repair, [&] { step.first->apply(world, step.second); });
     fix.repairs.push_back({step.first, step.second});
   }
-  entry.blame([&] { world.settings.check(); });
+  entry.blame([&] { world.settings.check(world.layout.world_size()); });
   if (const auto pattern = entry.find("fails_with")) {
     if (fix.cures) pattern->fail("a fix that cures has no 'fails_with'");
     fix.fails_with = read_pattern(*pattern);
@@ -168,7 +164,7 @@ Fix read_fix(const Entry& entry, World world) {
 }
 
 void read_fixes(const Entry& list, Plan& plan) {
-  for (const Entry& entry : read_choices(list)) {
+  for (const Entry& entry : list.choices()) {
     Fix fix = read_fix(entry, plan.world);
     if (std::ranges::count(plan.fixes, fix.id, &Fix::id) > 0) {
       entry["id"].fail(fmt::format("there is already a fix '{}'", fix.id));
@@ -195,16 +191,27 @@ void read_expectations(const Entry& root, const std::vector<Entry>& layers, Plan
   }
 }
 
-void read_lessons(const Entry& root, Plan& plan) {
-  plan.page = root["page"].prose();
-  for (const Entry& hint : root["hints"].items()) plan.hints.push_back(hint.prose());
-  if (plan.hints.size() != kHints) root["hints"].fail("a scenario needs three hints");
-  const Entry debrief = root["debrief"];
-  debrief.allow_only({"explanation", "trap", "in_pytorch", "prevention"});
-  plan.explanation = debrief["explanation"].prose();
-  plan.trap = debrief["trap"].prose();
-  plan.in_pytorch = debrief["in_pytorch"].prose();
-  plan.prevention = debrief["prevention"].prose();
+void read_goals(const Entry& root, Plan& plan) {
+  for (const Entry& entry : root.members_of("goal")) {
+    const Measure* measure = entry.blame(
+        [&] { return &find_named("goal", entry.name(), all_measures(), &Measure::name); });
+    if (measure->name == "held_out_loss" && plan.world.settings.eval_samples == 0) {
+      entry.fail("a goal for the held-out loss needs eval_samples in [job]");
+    }
+    plan.goals.push_back({measure, entry.real(0, measure->name == "utilisation" ? 1 : 1e12)});
+  }
+}
+
+void check_needs(const Entry& root, Layout layout) {
+  const auto needs = root.find("needs");
+  if (!needs) return;
+  needs->allow_only({"ranks"});
+  if (const auto ranks = needs->find("ranks");
+      ranks && ranks->integer(1, Layout::kMostRanks) != layout.world_size()) {
+    ranks->fail(
+        fmt::format("this scenario is tuned for {} ranks, and --nodes times --gpus-per-node is {}",
+                    ranks->text(), layout.world_size()));
+  }
 }
 
 }  // namespace
@@ -226,6 +233,7 @@ Plan read_plan(const toml::table& document, Seed seed, Layout layout) {
   World world(layout, seed);
   Variables variables = builtin_variables(world, seed);
   const Entry root(document, "the scenario", variables);
+  check_needs(root, layout);
   Plan plan{.scenario = read_id(root["id"]),
             .seed = seed,
             .cause = &read_cause(root["cause"]),
@@ -244,12 +252,13 @@ Plan read_plan(const toml::table& document, Seed seed, Layout layout) {
     plan.deeds.push_back(
         blame_argument(entry, [&] { return fault.first->apply(plan.world, fault.second); }));
   }
-  root.find("job").value_or(root).blame([&] { plan.world.settings.check(); });
+  root.find("job").value_or(root).blame([&] { plan.world.settings.check(layout.world_size()); });
 
   read_expectations(root, layers, plan);
   read_options(root["option"], plan);
   read_fixes(root["fix"], plan);
-  read_lessons(root, plan);
+  read_goals(root, plan);
+  plan.lessons = read_lessons(root);
   return plan;
 }
 

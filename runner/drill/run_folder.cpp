@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "base/spelling.h"
@@ -16,11 +15,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 constexpr int kFormat = 1;
 
-std::optional<fs::path> folder_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? std::optional<fs::path>(value) : std::nullopt;
-}
-
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
@@ -30,6 +24,25 @@ std::string to_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+Json memory_of(const RankState& state) {
+  Json json;
+  for (int kind = 0; kind < MemoryUse::kKinds; ++kind)
+    json[MemoryUse::kNames[kind]] = state.memory.bytes[kind];
+  return json;
+}
+
+Json goals(const Plan& plan, const Trial& trial) {
+  Json json = Json::array();
+  for (const Goal& goal : plan.goals) {
+    const double value = goal.measure->of(trial.evidence.metrics());
+    json.push_back({{"measure", goal.measure->name},
+                    {"bound", goal.bound},
+                    {"value", value},
+                    {"met", goal.is_met_by(value)}});
+  }
+  return json;
+}
+
 Json summary(const Plan& plan, const Platform& platform, const Trial& trial) {
   const auto rounded = [](double seconds) { return std::round(seconds * 1000) / 1000; };
   Json ranks = Json::array();
@@ -37,22 +50,24 @@ Json summary(const Plan& plan, const Platform& platform, const Trial& trial) {
     const int rank = static_cast<int>(ranks.size());
     const bool signalled = state.exit->signal != 0;
     ranks.push_back({{"rank", rank},
-                     {"node", plan.world.node_of(rank).name},
+                     {"node", trial.world.node_of(rank).name},
                      {"steps", state.latest.step},
+                     {"memory", memory_of(state)},
                      {"exit_code", signalled ? Json() : Json(state.exit->code)},
                      {"signal", signalled ? Json(state.exit->signal) : Json()}});
   }
   return {{"format", kFormat},
-          {"outcome", name_of(trial.outcome())},
+          {"outcome", name_of(trial.outcome)},
           {"device", platform.device},
           {"cluster", platform.cluster},
           {"nccl_version", platform.nccl_version},
-          {"nodes", plan.world.layout.nodes},
-          {"gpus_per_node", plan.world.layout.gpus_per_node},
-          {"world_size", plan.world.layout.world_size()},
+          {"nodes", trial.world.layout.nodes},
+          {"gpus_per_node", trial.world.layout.gpus_per_node},
+          {"world_size", trial.world.layout.world_size()},
           {"seconds", rounded(trial.seconds)},
           {"first_step_seconds",
            trial.first_step_seconds ? Json(rounded(*trial.first_step_seconds)) : Json()},
+          {"goals", goals(plan, trial)},
           {"ranks", ranks}};
 }
 
@@ -88,14 +103,6 @@ Json answer(const Plan& plan, const Changes& changes, const Trial& trial) {
 }
 
 }  // namespace
-
-fs::path data_home() {
-  if (const auto home = folder_variable("RANKDRILL_HOME")) return fs::absolute(*home);
-  if (const auto data = folder_variable("XDG_DATA_HOME")) return fs::absolute(*data / "rankdrill");
-  if (const auto home = folder_variable("HOME"))
-    return fs::absolute(*home / ".local/share/rankdrill");
-  throw CannotRun("HOME is not set; set RANKDRILL_HOME to a folder for rankdrill's runs");
-}
 
 fs::path make_run_folder() {
   const fs::path runs = data_home() / "runs";

@@ -8,9 +8,6 @@
 
 namespace rankdrill {
 
-// $RANKDRILL_HOME, or rankdrill's folder under the XDG data folder.
-fs::path data_home();
-
 // A new folder under data_home()/runs, named by the time alone. Throws CannotRun.
 fs::path make_run_folder();
 // The value of --out. Throws BadInput unless it is empty or can be created.

@@ -27,8 +27,9 @@ Scenario::Scenario(const fs::path& file, Layout layout)
     format->fail(
         fmt::format("this rankdrill reads format {}; the file needs a newer one", kFormat));
   }
-  root.allow_only({"format", "id", "cause", "difficulty", "page", "culprit", "outcome", "hints",
-                   "vary", "job", "look", "fault", "sign", "option", "fix", "debrief"});
+  root.allow_only({"format", "id",      "cause", "difficulty", "page",     "culprit", "outcome",
+                   "hints",  "vary",    "job",   "look",       "fault",    "sign",    "option",
+                   "fix",    "debrief", "needs", "goal",       "question", "at_scale"});
   root["format"];
 
   id = read_id(root["id"]);

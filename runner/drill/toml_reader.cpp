@@ -114,10 +114,23 @@ int Entry::integer(int least, int most) const {
   return blame([&] { return parse_integer(name_, text(), least, most); });
 }
 
+double Entry::real(double least, double most) const {
+  return blame([&] { return parse_real(name_, text(), least, most); });
+}
+
 std::vector<Entry> Entry::items() const {
   if (!is_list()) fail(fmt::format("'{0}' must be a list: [...], or [[{0}]] tables", name_));
   std::vector<Entry> entries;
   for (const toml::node& item : *node_->as_array()) entries.emplace_back(item, name_, *variables_);
+  return entries;
+}
+
+std::vector<Entry> Entry::choices() const {
+  constexpr std::size_t kMostChoices = 9;
+  std::vector<Entry> entries = items();
+  if (entries.size() < 2 || entries.size() > kMostChoices) {
+    fail(fmt::format("a scenario needs 2 to {} [[{}]] tables", kMostChoices, name_));
+  }
   return entries;
 }
 

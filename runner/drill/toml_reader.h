@@ -39,7 +39,10 @@ class Entry {
   std::size_t one_of(const Strings& valid) const;
   bool boolean() const { return one_of({"false", "true"}) == 1; }
   int integer(int least, int most) const;
+  double real(double least, double most) const;
   std::vector<Entry> items() const;
+  // The items of a list from which a learner picks by letter.
+  std::vector<Entry> choices() const;
 
   // For a table.
   void allow_only(const Strings& keys) const;

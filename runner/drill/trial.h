@@ -17,20 +17,21 @@ struct Changes {
   bool empty() const { return fix == nullptr && settings.empty(); }
 };
 
-// The plan's world with the changes made. Deadlines are stretched by `slowness`, except those that
-// `changes.settings` gives. Throws BadInput.
-World changed_world(const Plan& plan, const Changes& changes, int slowness = 1);
+// The plan's world with the changes made. Deadlines are stretched to suit `platform`, except those
+// that `changes.settings` gives. Throws BadInput.
+World changed_world(const Plan& plan, const Changes& changes, const Platform& platform = {});
 
 struct Trial {
   RunPaths paths;
+  World world;
   JobState state;
   Evidence evidence;
   std::string began;  // A timestamp.
   double seconds;
   std::optional<double> first_step_seconds;
+  Outcome outcome;    // The job's own, but degraded if it missed a goal.
   Strings surprises;  // How the run differs from the planned failure.
 
-  Outcome outcome() const { return state.outcome(); }
   bool reproduced() const { return surprises.empty(); }
 };
 
@@ -40,6 +41,9 @@ struct TrialSetup {
   Clock::time_point started = Clock::now();  // What the trial's seconds count from.
   OnProgress on_progress;
 };
+
+// Throws CannotRun if the plan's goals could not be judged on this platform.
+void check_platform(const Plan& plan, const Platform& platform);
 
 Trial run_trial(const Plan& plan, const Changes& changes, const TrialSetup& setup);
 

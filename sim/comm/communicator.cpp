@@ -36,7 +36,7 @@ void Communicator::prove(DeviceMemory& memory) {
     own[i] = static_cast<float>(rank() + i);
     expected[i] = static_cast<float>(rank_sum + size() * i);
   }
-  Buffer<float> values(memory, kCount, "the start-up all-reduce");
+  Buffer<float> values(memory, kCount, {"the start-up all-reduce"});
   values.upload(own);
   all_reduce(values);
   if (values.download() != expected) {

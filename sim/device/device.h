@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "sim/device/kernels.h"
 #include "sim/device/nccl_api.h"
+#include "sim/device/timing.h"
 
 namespace rankdrill {
 
@@ -17,8 +18,11 @@ struct Gemm {
   bool transpose_a, transpose_b;
   int m, n, k, batches;
   float alpha, beta;
-  const float *a, *b;
-  float* c;
+  View a, b, c;  // A and B have one precision. C has that too, or is fp32.
+
+  const char* name() const {
+    return a.precision == Precision::kFp32 ? "matmul fp32" : "matmul 16-bit";
+  }
 
   int leading_a() const { return transpose_a ? k : m; }
   int leading_b() const { return transpose_b ? n : k; }
@@ -42,6 +46,11 @@ class Device {
   virtual void gemm(const Gemm& product) = 0;
   virtual void synchronize() = 0;
 
+  // Times the work queued between these two, and names it for profilers. Ending waits for it.
+  virtual void begin_range(const char* name) = 0;
+  virtual RangeTiming end_range() = 0;
+  virtual bool times_are_modelled() const = 0;
+
   // The stream on which NCCL is to queue collectives.
   virtual cudaStream_t stream() = 0;
 
@@ -51,6 +60,7 @@ class Device {
 
 // A program links either virtual/ or cuda/, and that one defines these. Both throw CannotRun.
 int device_count();
-std::unique_ptr<Device> open_device(int ordinal);
+// A real card has no use for `launch_overhead_us`.
+std::unique_ptr<Device> open_device(int ordinal, double launch_overhead_us = 0);
 
 }  // namespace rankdrill

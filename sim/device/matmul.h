@@ -7,7 +7,7 @@ namespace rankdrill {
 
 // A row-major matrix in device memory, or the first of several packed one after another.
 struct Matrix {
-  const float* data;
+  View data;
   int rows, columns;
   bool is_transposed = false;
 
@@ -21,7 +21,7 @@ struct MatmulOptions {
 };
 
 // out = scale * a * b, added to `out` if `accumulate`.
-inline void matmul(Device& device, float* out, const Matrix& a, const Matrix& b,
+inline void matmul(Device& device, View out, const Matrix& a, const Matrix& b,
                    const MatmulOptions& options = {}) {
   // BLAS reads a row-major matrix as its transpose, so ask it for (a * b)' = b' * a'.
   device.gemm({.transpose_a = b.is_transposed,

@@ -6,15 +6,21 @@
 #include <memory>
 #include <span>
 #include <stdexcept>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "sim/device/device.h"
+#include "sim/device/memory_use.h"
 
 namespace rankdrill {
 
 struct OutOfMemory : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+struct Purpose {
+  std::string text;
+  MemoryUse::Kind kind = MemoryUse::kOther;
 };
 
 class DeviceMemory {
@@ -24,19 +30,18 @@ class DeviceMemory {
   DeviceMemory& operator=(const DeviceMemory&) = delete;
 
   // Throws OutOfMemory, which names `purpose`.
-  void* allocate(std::size_t bytes, std::string_view purpose);
-  void release(void* memory, std::size_t bytes) noexcept;
+  void* allocate(std::size_t bytes, const Purpose& purpose);
+  void release(void* memory, std::size_t bytes, MemoryUse::Kind kind) noexcept;
 
   Device& device() const { return device_; }
   std::size_t capacity() const { return capacity_; }
-  std::size_t in_use() const { return in_use_; }
-  std::size_t peak() const { return peak_; }
+  std::size_t in_use() const { return now_.total(); }
+  const MemoryUse& at_peak() const { return peak_; }
 
  private:
   Device& device_;
   std::size_t capacity_;
-  std::size_t in_use_ = 0;
-  std::size_t peak_ = 0;
+  MemoryUse now_, peak_;
 };
 
 // An array in device memory. It starts uninitialised.
@@ -44,15 +49,16 @@ template <class T>
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(DeviceMemory& memory, kernels::Index size, std::string_view purpose)
-      : data_(static_cast<T*>(memory.allocate(size * sizeof(T), purpose)), Owner{&memory, size}) {}
+  Buffer(DeviceMemory& memory, Index size, const Purpose& purpose)
+      : data_(size > 0 ? static_cast<T*>(memory.allocate(size * sizeof(T), purpose)) : nullptr,
+              Owner{&memory, size, purpose.kind}) {}
 
   T* data() const { return data_.get(); }
-  kernels::Index size() const { return data_.get_deleter().size; }
+  Index size() const { return data_.get_deleter().size; }
 
   void upload(std::span<const T> values) {
     if (std::ssize(values) != size()) throw std::logic_error("upload of the wrong size");
-    device().copy(data(), values.data(), values.size_bytes());
+    if (size() > 0) device().copy(data(), values.data(), values.size_bytes());
   }
 
   std::vector<T> download() const {
@@ -64,13 +70,34 @@ class Buffer {
  private:
   struct Owner {
     DeviceMemory* memory;
-    kernels::Index size;
-    void operator()(T* data) const { memory->release(data, size * sizeof(T)); }
+    Index size;
+    MemoryUse::Kind kind;
+    void operator()(T* data) const { memory->release(data, size * sizeof(T), kind); }
   };
 
   Device& device() const { return data_.get_deleter().memory->device(); }
 
-  std::unique_ptr<T, Owner> data_{nullptr, Owner{nullptr, 0}};
+  std::unique_ptr<T, Owner> data_{nullptr, Owner{nullptr, 0, MemoryUse::kOther}};
+};
+
+// An array of numbers in a precision that is chosen at run time.
+class Numbers {
+ public:
+  Numbers() = default;
+  Numbers(DeviceMemory& memory, Index size, Precision precision, const Purpose& purpose)
+      : bytes_(memory, size * bytes_of(precision), purpose), precision_(precision) {}
+
+  Index size() const { return bytes_.size() / bytes_of(precision_); }
+  View view() const { return {bytes_.data(), precision_}; }
+  operator View() const { return view(); }  // Implicit, so that kernels can be given one.
+
+  // These round and widen on the host.
+  void upload(std::span<const float> values);
+  std::vector<float> download() const;
+
+ private:
+  Buffer<std::byte> bytes_;
+  Precision precision_ = Precision::kFp32;
 };
 
 }  // namespace rankdrill

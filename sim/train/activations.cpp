@@ -2,48 +2,56 @@
 
 #include <fmt/format.h>
 
-#include "sim/train/corpus.h"
-
 namespace rankdrill {
 
-Activations::Activations(DeviceMemory& memory, const Settings& settings, int sequences, int length)
+Activations::Activations(DeviceMemory& memory, const ModelShape& shape, int sequences, int length)
     : sequences(sequences), length(length), rows(sequences * length) {
-  const int width = settings.width;
-  std::string purpose;
+  const Index width = shape.width;
+  const Index own = shape.own_width();
+  const Index scores = Index{shape.own_heads()} * length;
+  Purpose purpose{"", MemoryUse::kActivations};
   const auto begin = [&](std::string_view part) {
-    purpose = fmt::format("activations of {} for {} x {} tokens", part, sequences, length);
+    purpose.text = fmt::format("activations of {} for {} x {} tokens", part, sequences, length);
   };
-  const auto floats = [&](kernels::Index columns) {
-    return Buffer<float>(memory, rows * columns, purpose);
+  const auto numbers = [&](Index columns) {
+    return Numbers(memory, rows * columns, shape.precision, purpose);
   };
-  const auto norm = [&] { return NormActivations{floats(width), floats(width), floats(1)}; };
+  const auto floats = [&](Index columns) { return Buffer<float>(memory, rows * columns, purpose); };
+  const auto norm = [&] { return NormActivations{numbers(width), floats(1)}; };
 
   begin("the input");
   tokens = {memory, rows, purpose};
   targets = {memory, rows, purpose};
-  const int scores = settings.heads * length;
-  for (int layer = 0; layer < settings.layers; ++layer) {
+  weights = floats(1);
+  for (int layer = 0; layer < shape.layers; ++layer) {
     begin(fmt::format("block {}", layer));
+    residuals.push_back(numbers(width));
+    if (shape.checkpointing && layer > 0) continue;
     blocks.push_back({.attention_norm = norm(),
-                      .heads = floats(3L * width),
-                      .attention = floats(scores),
-                      .mixed = floats(width),
+                      .heads = numbers(3 * own),
+                      .attention = numbers(scores),
+                      .mixed = numbers(own),
+                      .middle = numbers(width),
                       .mlp_norm = norm(),
-                      .expanded = floats(4L * width),
-                      .activated = floats(4L * width)});
+                      .expanded = numbers(4 * own),
+                      .activated = numbers(4 * own)});
   }
   begin("the output layer");
+  residuals.push_back(numbers(width));
   final_norm = norm();
-  logits = floats(kVocabulary);
+  logits = numbers(shape.vocabulary);
   losses = floats(1);
 
   begin("the backward pass");
-  d_residual = floats(width);
-  d_attention = floats(scores);
-  d_heads = floats(3L * width);
-  narrow = floats(width);
-  narrow_split = floats(width);
-  wide = floats(4L * width);
+  d_residual = numbers(width);
+  d_attention = numbers(scores);
+  d_heads = numbers(3 * own);
+  d_mixed = numbers(own);
+  split = numbers(own);
+  wide = numbers(4 * own);
+  low = numbers(shape.lora_rank);
+  d_low = numbers(shape.lora_rank);
+  partial = floats(width);
 }
 
 }  // namespace rankdrill

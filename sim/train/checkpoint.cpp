@@ -35,18 +35,38 @@ std::vector<fs::path> list_checkpoints(const fs::path& folder) {
 
 }  // namespace
 
-fs::path save_checkpoint(const fs::path& folder, int step, const TrainingState& state) {
-  Header header{.checksum = 0, .step = step};
+void write_weights(const fs::path& file, const Weights& weights) {
+  Header header{.checksum = 0, .step = weights.step};
   std::string contents(reinterpret_cast<const char*>(&header), sizeof header);
-  for (const Buffer<float>* buffer : state) {
-    const std::vector<float> values = buffer->download();
-    contents.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
-  }
+  contents.append(reinterpret_cast<const char*>(weights.values.data()),
+                  weights.values.size() * sizeof(float));
   header.checksum = checksum(contents);
   std::memcpy(contents.data(), &header, sizeof header);
-
-  fs::path file = folder / fmt::format("step-{:06}.ckpt", step);
   replace_file(file, contents);
+}
+
+Weights read_weights(const fs::path& file, Index count) {
+  const std::string contents = read_file(file);
+  const std::size_t expected = sizeof(Header) + count * sizeof(float);
+  if (contents.size() != expected) {
+    throw std::runtime_error(fmt::format("{} holds {} bytes, and this model's would hold {}",
+                                         file.string(), contents.size(), expected));
+  }
+  Header header{};
+  std::memcpy(&header, contents.data(), sizeof header);
+  if (header.checksum != checksum(contents))
+    throw std::runtime_error(file.string() + " fails its checksum");
+  Weights weights{header.step, std::vector<float>(count)};
+  std::memcpy(weights.values.data(), contents.data() + sizeof header, count * sizeof(float));
+  return weights;
+}
+
+fs::path save_checkpoint(const fs::path& folder, int step, const TrainingState& state) {
+  Weights weights{step, {}};
+  for (const Buffer<float>* buffer : state)
+    std::ranges::copy(buffer->download(), std::back_inserter(weights.values));
+  fs::path file = folder / fmt::format("step-{:06}.ckpt", step);
+  write_weights(file, weights);
   const std::vector<fs::path> files = list_checkpoints(folder);
   for (std::size_t i = 0; i + kKept < files.size(); ++i) fs::remove(files[i]);
   return file;
@@ -58,27 +78,15 @@ std::optional<fs::path> newest_checkpoint(const fs::path& folder) {
 }
 
 int load_checkpoint(const fs::path& file, const TrainingState& state) {
-  const std::string contents = read_file(file);
-  std::size_t expected = sizeof(Header);
-  for (const Buffer<float>* buffer : state) expected += buffer->size() * sizeof(float);
-  if (contents.size() != expected) {
-    throw std::runtime_error(fmt::format("{} holds {} bytes, and this model's checkpoints hold {}",
-                                         file.string(), contents.size(), expected));
-  }
-  Header header{};
-  std::memcpy(&header, contents.data(), sizeof header);
-  if (header.checksum != checksum(contents)) {
-    throw std::runtime_error(file.string() + " fails its checksum");
-  }
-
-  const char* next = contents.data() + sizeof header;
+  Index count = 0;
+  for (const Buffer<float>* buffer : state) count += buffer->size();
+  const Weights weights = read_weights(file, count);
+  std::span rest(weights.values);
   for (Buffer<float>* buffer : state) {
-    std::vector<float> values(buffer->size());
-    std::memcpy(values.data(), next, values.size() * sizeof(float));
-    buffer->upload(values);
-    next += values.size() * sizeof(float);
+    buffer->upload(rest.first(buffer->size()));
+    rest = rest.subspan(buffer->size());
   }
-  return header.step;
+  return weights.step;
 }
 
 }  // namespace rankdrill

@@ -9,6 +9,15 @@
 
 namespace rankdrill {
 
+struct Weights {
+  int step;
+  std::vector<float> values;
+};
+
+void write_weights(const fs::path& file, const Weights& weights);
+// Throws if the file is damaged or does not hold `count` values.
+Weights read_weights(const fs::path& file, Index count);
+
 using TrainingState = std::vector<Buffer<float>*>;
 
 // Returns the new file. Keeps the one before it, and removes older ones.

@@ -3,99 +3,150 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "base/random.h"
+#include "sim/device/timing.h"
 #include "sim/log.h"
+#include "sim/train/language.h"
 
 namespace rankdrill {
 namespace {
 
 constexpr int kStepsPerShard = 5;
 constexpr int kLargestShard = 1 << 20;
+constexpr int kMostFilesInAShard = 2048;
+constexpr int kNotALabel = kVocabulary;
 
-// Each token has three likely successors, so there is a lot to learn and a small model learns it.
-class Language {
- public:
-  explicit Language(int seed) {
-    Random random(seed, "language");
-    for (auto& choices : successors_) {
-      for (int& token : choices) token = random.between(0, kVocabulary - 1);
-    }
-  }
-
-  void write_sample(Random& random, int tokens, std::string& out) const {
-    int token = random.between(0, kVocabulary - 1);
-    for (int i = 0; i < tokens; ++i) {
-      out.push_back(static_cast<char>(token));
-      const double draw = random.uniform();
-      token = successors_[token][draw < 0.7 ? 0 : (draw < 0.9 ? 1 : 2)];
-    }
-  }
-
- private:
-  std::array<std::array<int, 3>, kVocabulary> successors_{};
-};
+std::string sample_name(std::int64_t index) { return fmt::format("{:06}.sample", index); }
 
 }  // namespace
 
 std::string shard_name(int shard) { return fmt::format("shard-{:05}.bin", shard); }
 
-void write_corpus(const fs::path& folder, const Settings& settings, int world_size) {
+void write_corpus(const fs::path& folder, const Settings& settings, int world_size,
+                  const std::set<std::int64_t>& unlabelled) {
+  const bool packed = settings.data_layout == "shards";
   const int tokens = settings.sequence_length + 1;
-  const int samples =
-      std::min(kStepsPerShard * settings.global_batch(world_size), kLargestShard / tokens);
-  const Language language(settings.data_seed);
+  const int samples = std::min(kStepsPerShard * settings.global_batch(world_size),
+                               packed ? kLargestShard / tokens : kMostFilesInAShard);
+  const Language language = Language::of(settings);
+  const auto draw = [&](Random& random, bool labelled) {
+    std::string sample = language.sample(random, tokens);
+    for (int i = 0; i < (labelled ? settings.prompt_tokens + 1 : tokens); ++i)
+      sample[i] += kNotALabel;
+    return sample;
+  };
+
   Random random(settings.data_seed, "samples");
   for (int shard = 0; shard < kShardCount; ++shard) {
+    const fs::path path = folder / shard_name(shard);
     std::string contents;
-    for (int i = 0; i < samples; ++i) language.write_sample(random, tokens, contents);
-    write_file(folder / shard_name(shard), contents);
+    if (!packed) fs::create_directory(path);
+    for (int i = 0; i < samples; ++i) {
+      contents += draw(random, !unlabelled.contains(std::int64_t{shard} * samples + i));
+      if (!packed) write_file(path / sample_name(i), std::exchange(contents, {}));
+    }
+    if (packed) write_file(path, contents);
   }
+
+  Random held_out_random(settings.data_seed, "held out");
+  std::string held_out;
+  for (int i = 0; i < settings.eval_samples; ++i) held_out += draw(held_out_random, true);
+  if (!held_out.empty()) write_file(folder / kHeldOut, held_out);
+
   const nlohmann::json index = {
       {"shards", kShardCount}, {"samples_per_shard", samples}, {"tokens_per_sample", tokens}};
   write_file(folder / kCorpusIndex, index.dump() + "\n");
 }
 
-CorpusReader::CorpusReader(fs::path folder) : folder_(std::move(folder)) {
+std::int64_t first_sample(const Settings& settings, int world_size, int step, int rank) {
+  const int replicas = settings.replicas(world_size);
+  return (std::int64_t{step - 1} * replicas + rank % replicas) * settings.micro_batch *
+         settings.grad_accumulation;
+}
+
+int Batch::add(std::string_view sample, bool skip_unlabelled) {
+  const std::string_view next = sample.substr(1, length);
+  const auto count =
+      static_cast<int>(std::ranges::count_if(next, [](char byte) { return byte < kNotALabel; }));
+  const auto divisor =
+      static_cast<float>(sequences * (skip_unlabelled ? std::max(count, 1) : count));
+  for (int i = 0; i < length; ++i) {
+    tokens.push_back(sample[i] % kVocabulary);
+    targets.push_back(next.at(i) % kVocabulary);
+    weights.push_back((next[i] < kNotALabel ? 1.0F : 0.0F) / divisor);
+  }
+  labels += count;
+  return count;
+}
+
+CorpusReader::CorpusReader(fs::path folder, Settings settings)
+    : folder_(std::move(folder)), settings_(std::move(settings)) {
   const auto index = nlohmann::json::parse(read_file(folder_ / kCorpusIndex));
   shards_ = index.at("shards");
   samples_per_shard_ = index.at("samples_per_shard");
   tokens_per_sample_ = index.at("tokens_per_sample");
-  if (std::min({shards_, samples_per_shard_, tokens_per_sample_}) < 1) {
-    throw std::runtime_error((folder_ / kCorpusIndex).string() + " describes an empty corpus");
+  if (std::min(shards_, samples_per_shard_) < 1 ||
+      tokens_per_sample_ <= settings_.sequence_length) {
+    throw std::runtime_error((folder_ / kCorpusIndex).string() +
+                             " describes no corpus for this job");
   }
-  log::info("data", "{} lists {} shards of {} samples", (folder_ / kCorpusIndex).string(), shards_,
-            samples_per_shard_);
+  log::info("data", "{} lists {} shards of {} samples, in {} files",
+            (folder_ / kCorpusIndex).string(), shards_, samples_per_shard_,
+            shards_ * (settings_.data_layout == "shards" ? 1 : samples_per_shard_));
 }
 
 Batch CorpusReader::read(std::int64_t first_sample, int sequences, int length) {
-  if (length >= tokens_per_sample_) {
-    throw std::runtime_error(fmt::format("the samples are too short for {} tokens", length));
-  }
   Batch batch{.sequences = sequences, .length = length};
-  for (std::int64_t sample = first_sample; sample < first_sample + sequences; ++sample) {
-    open_shard(static_cast<int>(sample / samples_per_shard_ % shards_));
-    const auto start = contents_.begin() + sample % samples_per_shard_ * tokens_per_sample_;
-    batch.tokens.insert(batch.tokens.end(), start, start + length);
-    batch.targets.insert(batch.targets.end(), start + 1, start + length + 1);
+  for (std::int64_t number = first_sample; number < first_sample + sequences; ++number) {
+    const auto shard = static_cast<int>(number / samples_per_shard_ % shards_);
+    const std::int64_t index = number % samples_per_shard_;
+    const fs::path path = folder_ / shard_name(shard);
+    const std::string_view sample = settings_.data_layout == "shards"
+                                        ? sample_in(path, samples_per_shard_, index)
+                                        : sample_in(path / sample_name(index), 1, 0);
+    if (std::exchange(shard_, shard) != shard) log::info("data", "reading {}", path.string());
+    if (batch.add(sample, settings_.skip_unlabelled) == 0 && settings_.skip_unlabelled) {
+      log::warning("data", "skipping sample {}, which has no label in its first {} tokens", number,
+                   length);
+    }
   }
   return batch;
 }
 
-void CorpusReader::open_shard(int shard) {
-  if (shard == open_shard_) return;
-  const fs::path path = folder_ / shard_name(shard);
-  std::string contents = read_file(path);
-  const auto is_token = [](char byte) { return byte >= 0 && byte < kVocabulary; };
-  if (std::ssize(contents) != std::int64_t{samples_per_shard_} * tokens_per_sample_ ||
-      !std::ranges::all_of(contents, is_token)) {
-    throw std::runtime_error(path.string() + " does not hold the samples that the index lists");
+Batch CorpusReader::read_held_out(int first_sample, int sequences) {
+  Batch batch{.sequences = sequences, .length = settings_.sequence_length};
+  for (int number = first_sample; number < first_sample + sequences; ++number) {
+    batch.add(
+        sample_in(folder_ / kHeldOut, settings_.eval_samples, number % settings_.eval_samples));
   }
-  contents_ = std::move(contents);
-  open_shard_ = shard;
-  log::info("data", "reading {}", path.string());
+  return batch;
+}
+
+std::string_view CorpusReader::sample_in(const fs::path& file, int samples, std::int64_t index) {
+  if (file != open_file_) {
+    std::string contents = read_file(file);
+    if (std::ssize(contents) != std::int64_t{samples} * tokens_per_sample_ ||
+        std::ranges::any_of(contents, [](char byte) { return byte < 0; })) {
+      throw std::runtime_error(file.string() + " does not hold the samples that the index lists");
+    }
+    contents_ = std::move(contents);
+    open_file_ = file;
+    model_read(contents_.size());
+  }
+  return std::string_view(contents_).substr(index * tokens_per_sample_, tokens_per_sample_);
+}
+
+// An open, a request for each block, and the transfer. The reads do not overlap with the
+// arithmetic.
+void CorpusReader::model_read(std::size_t bytes) {
+  constexpr double kRequestMs = 0.1;
+  const double stored_kib =
+      static_cast<double>(bytes) * kModelScale / 1024 / settings_.storage_compression;
+  modelled_ms_ += settings_.storage_open_ms +
+                  kRequestMs * std::ceil(stored_kib / settings_.storage_block_kib) +
+                  1000 * stored_kib / 1024 / settings_.storage_mib_per_s;
 }
 
 }  // namespace rankdrill

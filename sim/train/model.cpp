@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "sim/device/matmul.h"
-
 namespace rankdrill {
 namespace {
 
@@ -12,19 +10,19 @@ using namespace kernels;
 
 // The matrices of one attention layer: one of each for every sequence and head.
 struct Heads {
-  Heads(const Settings& settings, const Activations& active, const BlockActivations& saved)
-      : count(active.sequences * settings.heads),
+  Heads(const ModelShape& shape, const Activations& active, const BlockActivations& saved)
+      : count(active.sequences * shape.own_heads()),
         length(active.length),
-        width(settings.width / settings.heads),
-        part_size(Index{active.rows} * settings.width),
+        width(shape.width / shape.heads),
+        part_size(Index{active.rows} * shape.own_width()),
         scale(1 / std::sqrt(static_cast<float>(width))),
-        query(per_token(saved.heads.data())),
+        query(per_token(saved.heads)),
         key(per_token(query.data + part_size)),
         value(per_token(key.data + part_size)),
-        attention(per_pair(saved.attention.data())) {}
+        attention(per_pair(saved.attention)) {}
 
-  Matrix per_token(const float* data) const { return {data, length, width}; }
-  Matrix per_pair(const float* data) const { return {data, length, length}; }
+  Matrix per_token(View data) const { return {data, length, width}; }
+  Matrix per_pair(View data) const { return {data, length, length}; }
 
   int count, length, width;
   Index part_size;
@@ -34,144 +32,182 @@ struct Heads {
 
 }  // namespace
 
-Model::Model(DeviceMemory& memory, const Settings& settings, int seed)
+Model::Model(DeviceMemory& memory, const Settings& settings, const Origin& origin, Shard shard)
     : memory_(memory),
       device_(memory.device()),
-      settings_(settings),
-      parameters_(memory, settings, seed) {}
+      shard_(std::move(shard)),
+      shape_(ModelShape::of(settings, shard_.count)),
+      residual_scale_(static_cast<float>(settings.residual_scale)),
+      adapter_scale_(static_cast<float>(settings.lora_alpha / std::max(settings.lora_rank, 1))),
+      parameters_(memory, shape_, shard_.index, origin) {}
 
-float Model::forward(const Batch& batch, float share) {
+float Model::forward(const Batch& batch, float scale) {
   if (!active_ || active_->sequences != batch.sequences || active_->length != batch.length) {
-    active_.emplace(memory_, settings_, batch.sequences, batch.length);
+    active_.emplace(memory_, shape_, batch.sequences, batch.length);
   }
   Activations& a = *active_;
-  const Parameters& p = parameters_;
   a.tokens.upload(batch.tokens);
   a.targets.upload(batch.targets);
+  a.weights.upload(batch.weights);
 
-  device_.launch(Embed{a.rows, a.length, settings_.width, a.tokens.data(), p.weight(p.token_table),
-                       p.weight(p.position_table), a.blocks[0].attention_norm.input.data()});
-  for (std::size_t i = 0; i < a.blocks.size(); ++i) {
-    const auto& next = i + 1 < a.blocks.size() ? a.blocks[i + 1].attention_norm : a.final_norm;
-    attention(p.blocks[i], a.blocks[i]);
-    mlp(p.blocks[i], a.blocks[i], next.input.data());
+  device_.launch(Embed{a.rows, a.length, shape_.width, residual_scale_, a.tokens.data(),
+                       parameters_.weight(tensors_.token_table),
+                       parameters_.weight(tensors_.position_table), a.residuals[0]});
+  for (int block = 0; block < shape_.layers; ++block) {
+    fill_block(block);
+    add_branch(a.inside(block).middle, a.inside(block).activated, tensors_.blocks[block].mlp_down,
+               a.residuals[block + 1]);
   }
-  norm(a.final_norm, p.final_gain);
-  linear(a.final_norm.output.data(), p.head, a.logits.data());
-  device_.launch(CrossEntropy{a.rows, kVocabulary, a.targets.data(),
-                              share / static_cast<float>(a.rows), a.logits.data(),
-                              a.losses.data()});
+  norm(a.residuals.back(), tensors_.final_gain, a.final_norm);
+  linear(a.final_norm.output, tensors_.head, a.logits);
+  device_.launch(CrossEntropy{a.rows, shape_.vocabulary, a.targets.data(), a.weights.data(), scale,
+                              a.logits, a.losses.data()});
 
   const std::vector<float> losses = a.losses.download();
-  return static_cast<float>(std::accumulate(losses.begin(), losses.end(), 0.0) / a.rows);
+  return static_cast<float>(std::accumulate(losses.begin(), losses.end(), 0.0));
 }
 
 void Model::backward() {
   const Activations& a = active_.value();
-  const Parameters& p = parameters_;
-  device_.launch(Fill{a.d_residual.size(), a.d_residual.data(), 0});
-  linear_backward(a.final_norm.output.data(), p.head, a.logits.data(), a.narrow.data());
-  norm_backward(a.final_norm, p.final_gain, a.narrow.data());
-  for (std::size_t i = a.blocks.size(); i-- > 0;) {
-    mlp_backward(p.blocks[i], a.blocks[i]);
-    attention_backward(p.blocks[i], a.blocks[i]);
+  device_.launch(Fill{a.d_residual.size(), a.d_residual, 0});
+  norm_linear_backward(a.residuals.back(), tensors_.final_gain, a.final_norm, tensors_.head,
+                       a.logits);
+  for (int block = shape_.layers - 1; block >= 0; --block) {
+    if (shape_.checkpointing && block < shape_.layers - 1) fill_block(block);
+    mlp_backward(block);
+    attention_backward(block);
   }
-  device_.launch(EmbedBackward{settings_.width, a.length, a.rows, a.tokens.data(),
-                               a.d_residual.data(), p.gradient(p.token_table),
-                               p.gradient(p.position_table)});
+  if (!tensors_.token_table.trained) return;
+  device_.launch(EmbedBackward{shape_.width, a.length, a.rows, residual_scale_, a.tokens.data(),
+                               a.d_residual, parameters_.gradient(tensors_.token_table),
+                               parameters_.gradient(tensors_.position_table)});
 }
 
 void Model::zero_gradients() {
-  device_.launch(Fill{parameters_.size(), parameters_.gradients.data(), 0});
+  device_.launch(Fill{parameters_.gradients.size(), parameters_.gradients.data(), 0});
 }
 
-void Model::attention(const BlockTensors& tensors, const BlockActivations& saved) {
-  const Activations& a = *active_;
-  const Heads h(settings_, a, saved);
-  norm(saved.attention_norm, tensors.attention_gain);
-  linear(saved.attention_norm.output.data(), tensors.query_key_value, a.wide.data());
-  move_heads(MoveHeads::kSplit, 3, a.wide.data(), saved.heads.data());
-
-  matmul(device_, saved.attention.data(), h.query, h.key.transposed(), {h.count, h.scale});
-  device_.launch(CausalSoftmax{Index{h.count} * h.length, h.length, saved.attention.data()});
-  matmul(device_, a.narrow_split.data(), h.attention, h.value, {h.count});
-  move_heads(MoveHeads::kJoin, 1, a.narrow_split.data(), saved.mixed.data());
-
-  float* out = saved.mlp_norm.input.data();
-  device_.launch(Copy{h.part_size, saved.attention_norm.input.data(), out});
-  linear(saved.mixed.data(), tensors.attention_out, out, /*accumulate=*/true);
+// Everything of a block that its backward pass reads.
+void Model::fill_block(int block) {
+  const BlockTensors& tensors = tensors_.blocks[block];
+  const BlockActivations& saved = active_->inside(block);
+  attention(block);
+  add_branch(active_->residuals[block], saved.mixed, tensors.attention_out, saved.middle);
+  norm(saved.middle, tensors.mlp_gain, saved.mlp_norm);
+  linear(saved.mlp_norm.output, tensors.mlp_up, saved.expanded);
+  device_.launch(Silu{saved.expanded.size(), saved.expanded, saved.activated});
 }
 
-void Model::attention_backward(const BlockTensors& tensors, const BlockActivations& saved) {
+void Model::attention(int block) {
   const Activations& a = *active_;
-  const Heads h(settings_, a, saved);
-  linear_backward(saved.mixed.data(), tensors.attention_out, a.d_residual.data(), a.narrow.data());
-  move_heads(MoveHeads::kSplit, 1, a.narrow.data(), a.narrow_split.data());
+  const BlockActivations& saved = a.inside(block);
+  const Heads h(shape_, a, saved);
+  norm(a.residuals[block], tensors_.blocks[block].attention_gain, saved.attention_norm);
+  linear(saved.attention_norm.output, tensors_.blocks[block].query_key_value, a.wide);
+  move_heads(MoveHeads::kSplit, 3, a.wide, saved.heads);
 
-  const Matrix d_mixed = h.per_token(a.narrow_split.data());
-  const Matrix d_scores = h.per_pair(a.d_attention.data());
-  float* d_query = a.d_heads.data();
-  float* d_key = d_query + h.part_size;
-  float* d_value = d_key + h.part_size;
+  matmul(device_, saved.attention, h.query, h.key.transposed(), {h.count, h.scale});
+  device_.launch(CausalSoftmax{Index{h.count} * h.length, h.length, saved.attention});
+  matmul(device_, a.split, h.attention, h.value, {h.count});
+  move_heads(MoveHeads::kJoin, 1, a.split, saved.mixed);
+}
+
+void Model::attention_backward(int block) {
+  const Activations& a = *active_;
+  const BlockTensors& tensors = tensors_.blocks[block];
+  const BlockActivations& saved = a.inside(block);
+  const Heads h(shape_, a, saved);
+  linear_backward(saved.mixed, tensors.attention_out, a.d_residual, a.d_mixed, residual_scale_);
+  move_heads(MoveHeads::kSplit, 1, a.d_mixed, a.split);
+
+  const Matrix d_mixed = h.per_token(a.split);
+  const Matrix d_scores = h.per_pair(a.d_attention);
+  const View d_query = a.d_heads;
+  const View d_key = d_query + h.part_size;
+  const View d_value = d_key + h.part_size;
   matmul(device_, d_value, h.attention.transposed(), d_mixed, {h.count});
-  matmul(device_, a.d_attention.data(), d_mixed, h.value.transposed(), {h.count});
+  matmul(device_, a.d_attention, d_mixed, h.value.transposed(), {h.count});
   device_.launch(
-      SoftmaxBackward{Index{h.count} * h.length, h.length, h.attention.data, a.d_attention.data()});
+      SoftmaxBackward{Index{h.count} * h.length, h.length, saved.attention, a.d_attention});
   matmul(device_, d_query, d_scores, h.key, {h.count, h.scale});
   matmul(device_, d_key, d_scores.transposed(), h.query, {h.count, h.scale});
 
-  move_heads(MoveHeads::kJoin, 3, a.d_heads.data(), a.wide.data());
-  linear_backward(saved.attention_norm.output.data(), tensors.query_key_value, a.wide.data(),
-                  a.narrow.data());
-  norm_backward(saved.attention_norm, tensors.attention_gain, a.narrow.data());
+  move_heads(MoveHeads::kJoin, 3, a.d_heads, a.wide);
+  norm_linear_backward(a.residuals[block], tensors.attention_gain, saved.attention_norm,
+                       tensors.query_key_value, a.wide);
 }
 
-void Model::mlp(const BlockTensors& tensors, const BlockActivations& saved, float* out) {
-  norm(saved.mlp_norm, tensors.mlp_gain);
-  linear(saved.mlp_norm.output.data(), tensors.mlp_up, saved.expanded.data());
-  device_.launch(Silu{saved.expanded.size(), saved.expanded.data(), saved.activated.data()});
-  device_.launch(Copy{saved.mlp_norm.input.size(), saved.mlp_norm.input.data(), out});
-  linear(saved.activated.data(), tensors.mlp_down, out, /*accumulate=*/true);
-}
-
-void Model::mlp_backward(const BlockTensors& tensors, const BlockActivations& saved) {
+void Model::mlp_backward(int block) {
   const Activations& a = *active_;
-  linear_backward(saved.activated.data(), tensors.mlp_down, a.d_residual.data(), a.wide.data());
-  device_.launch(SiluBackward{saved.expanded.size(), saved.expanded.data(), a.wide.data()});
-  linear_backward(saved.mlp_norm.output.data(), tensors.mlp_up, a.wide.data(), a.narrow.data());
-  norm_backward(saved.mlp_norm, tensors.mlp_gain, a.narrow.data());
+  const BlockTensors& tensors = tensors_.blocks[block];
+  const BlockActivations& saved = a.inside(block);
+  linear_backward(saved.activated, tensors.mlp_down, a.d_residual, a.wide, residual_scale_);
+  device_.launch(SiluBackward{saved.expanded.size(), saved.expanded, a.wide});
+  norm_linear_backward(saved.middle, tensors.mlp_gain, saved.mlp_norm, tensors.mlp_up, a.wide);
 }
 
-void Model::linear(const float* in, const Tensor& weight, float* out, bool accumulate) {
-  matmul(device_, out, {in, active_->rows, weight.rows},
-         {parameters_.weight(weight), weight.rows, weight.columns}, {.accumulate = accumulate});
+// Each shard has some of the layer's inputs, so its product is one term of the branch's output.
+void Model::add_branch(View residual, View in, const Linear& layer, View out) {
+  Buffer<float>& partial = active_->partial;
+  linear(in, layer, partial.data());
+  shard_.sum(partial);
+  device_.launch(AddResidual{partial.size(), residual_scale_, residual, partial.data(), out});
 }
 
-void Model::linear_backward(const float* in, const Tensor& weight, const float* d_out,
-                            float* d_in) {
-  const Matrix x{in, active_->rows, weight.rows};
-  const Matrix w{parameters_.weight(weight), weight.rows, weight.columns};
-  const Matrix dy{d_out, active_->rows, weight.columns};
-  matmul(device_, parameters_.gradient(weight), x.transposed(), dy, {.accumulate = true});
-  matmul(device_, d_in, dy, w.transposed());
+void Model::norm(View in, const Tensor& gain, const NormActivations& saved) {
+  device_.launch(RmsNorm{active_->rows, shape_.width, in, parameters_.weight(gain), saved.output,
+                         saved.inverse_rms.data()});
 }
 
-void Model::norm(const NormActivations& saved, const Tensor& gain) {
-  device_.launch(RmsNorm{active_->rows, settings_.width, saved.input.data(),
-                         parameters_.weight(gain), saved.output.data(), saved.inverse_rms.data()});
+void Model::norm_linear_backward(View in, const Tensor& gain, const NormActivations& saved,
+                                 const Linear& layer, View d_out) {
+  Activations& a = *active_;
+  linear_backward(saved.output, layer, d_out, a.partial.data());
+  if (layer.weight.split != Tensor::kWhole) shard_.sum(a.partial);
+  if (gain.trained) {
+    device_.launch(RmsNormGainBackward{shape_.width, a.rows, in, saved.inverse_rms.data(),
+                                       a.partial.data(), parameters_.gradient(gain)});
+  }
+  device_.launch(RmsNormBackward{a.rows, shape_.width, in, parameters_.weight(gain),
+                                 saved.inverse_rms.data(), a.partial.data(), a.d_residual});
 }
 
-void Model::norm_backward(const NormActivations& saved, const Tensor& gain, const float* d_out) {
-  device_.launch(RmsNormGainBackward{settings_.width, active_->rows, saved.input.data(),
-                                     saved.inverse_rms.data(), d_out, parameters_.gradient(gain)});
-  device_.launch(RmsNormBackward{active_->rows, settings_.width, saved.input.data(),
-                                 parameters_.weight(gain), saved.inverse_rms.data(), d_out,
-                                 active_->d_residual.data()});
+void Model::linear(View in, const Linear& layer, View out) {
+  const Matrix x{in, active_->rows, layer.weight.rows};
+  matmul(device_, out, x, matrix(layer.weight));
+  if (!layer.adapter) return;
+  const Matrix low{active_->low, x.rows, shape_.lora_rank};
+  matmul(device_, low.data, x, matrix(layer.adapter->down));
+  matmul(device_, out, low, matrix(layer.adapter->up),
+         {.scale = adapter_scale_, .accumulate = true});
 }
 
-void Model::move_heads(MoveHeads::Direction direction, int parts, const float* in, float* out) {
-  device_.launch(MoveHeads{active_->rows, active_->length, parts, settings_.heads,
-                           settings_.width / settings_.heads, direction, in, out});
+void Model::linear_backward(View in, const Linear& layer, View d_out, View d_in, float scale) {
+  const Matrix x{in, active_->rows, layer.weight.rows};
+  const Matrix dy{d_out, x.rows, layer.weight.columns};
+  const auto add_gradient = [&](const Tensor& tensor, const Matrix& input, const Matrix& d_output,
+                                float by) {
+    matmul(device_, parameters_.gradient(tensor), input.transposed(), d_output,
+           {.scale = by, .accumulate = true});
+  };
+  matmul(device_, d_in, dy, matrix(layer.weight).transposed(), {.scale = scale});
+  if (layer.weight.trained) add_gradient(layer.weight, x, dy, scale);
+  if (!layer.adapter) return;
+
+  // The adapter's inner activations are cheaper to compute again than to keep.
+  const auto& [down, up] = *layer.adapter;
+  const Matrix low{active_->low, x.rows, shape_.lora_rank};
+  const Matrix d_low{active_->d_low, x.rows, shape_.lora_rank};
+  matmul(device_, low.data, x, matrix(down));
+  add_gradient(up, low, dy, scale * adapter_scale_);
+  matmul(device_, d_low.data, dy, matrix(up).transposed(), {.scale = scale * adapter_scale_});
+  add_gradient(down, x, d_low, 1);
+  matmul(device_, d_in, d_low, matrix(down).transposed(), {.accumulate = true});
+}
+
+void Model::move_heads(MoveHeads::Direction direction, int parts, View in, View out) {
+  device_.launch(MoveHeads{active_->rows, active_->length, parts, shape_.own_heads(),
+                           shape_.width / shape_.heads, direction, in, out});
 }
 
 }  // namespace rankdrill

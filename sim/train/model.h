@@ -4,40 +4,52 @@
 
 #include <optional>
 
+#include "sim/device/matmul.h"
 #include "sim/train/activations.h"
 #include "sim/train/corpus.h"
 #include "sim/train/parameters.h"
+#include "sim/train/shard.h"
 
 namespace rankdrill {
 
 class Model {
  public:
-  Model(DeviceMemory& memory, const Settings& settings, int seed);
+  Model(DeviceMemory& memory, const Settings& settings, const Origin& origin, Shard shard = {});
 
-  // Returns the batch's mean loss. `share` is the batch's part of the global batch.
-  float forward(const Batch& batch, float share);
-  // Adds `share` times the gradient of the last forward pass's loss to the gradients.
+  // Returns the batch's loss.
+  float forward(const Batch& batch, float scale);
+  // Adds the last forward pass's `scale` times the gradient of its loss to the gradients.
   void backward();
   void zero_gradients();
 
   Parameters& parameters() { return parameters_; }
+  const ModelShape& shape() const { return shape_; }
 
  private:
   // The backward steps keep the gradient of the residual stream in Activations::d_residual.
-  void linear(const float* in, const Tensor& weight, float* out, bool accumulate = false);
-  void linear_backward(const float* in, const Tensor& weight, const float* d_out, float* d_in);
-  void norm(const NormActivations& saved, const Tensor& gain);
-  void norm_backward(const NormActivations& saved, const Tensor& gain, const float* d_out);
-  void attention(const BlockTensors& tensors, const BlockActivations& saved);
-  void attention_backward(const BlockTensors& tensors, const BlockActivations& saved);
-  void mlp(const BlockTensors& tensors, const BlockActivations& saved, float* out);
-  void mlp_backward(const BlockTensors& tensors, const BlockActivations& saved);
-  void move_heads(kernels::MoveHeads::Direction direction, int parts, const float* in, float* out);
+  void fill_block(int block);
+  void attention(int block);
+  void attention_backward(int block);
+  void mlp_backward(int block);
+  void add_branch(View residual, View in, const Linear& layer, View out);
+  void norm(View in, const Tensor& gain, const NormActivations& saved);
+  // Back through a norm and the layer that follows it.
+  void norm_linear_backward(View in, const Tensor& gain, const NormActivations& saved,
+                            const Linear& layer, View d_out);
+  void linear(View in, const Linear& layer, View out);
+  void linear_backward(View in, const Linear& layer, View d_out, View d_in, float scale = 1);
+  void move_heads(kernels::MoveHeads::Direction direction, int parts, View in, View out);
+  Matrix matrix(const Tensor& tensor) const {
+    return {parameters_.weight(tensor), tensor.rows, tensor.columns};
+  }
 
   DeviceMemory& memory_;
   Device& device_;
-  Settings settings_;
+  Shard shard_;
+  ModelShape shape_;
+  float residual_scale_, adapter_scale_;
   Parameters parameters_;
+  const Tensors& tensors_ = parameters_.tensors;
   std::optional<Activations> active_;  // Kept until the batch changes shape.
 };
 

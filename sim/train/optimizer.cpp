@@ -1,6 +1,7 @@
 #include "sim/train/optimizer.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -17,39 +18,78 @@ double learning_rate_at(const Settings& settings, int step) {
   return start * std::pow(peak / start, progress);
 }
 
-Optimizer::Optimizer(DeviceMemory& memory, Parameters& parameters, Settings settings)
+Optimizer::Optimizer(DeviceMemory& memory, Parameters& parameters, Settings settings, Shard shard)
     : device_(memory.device()),
       parameters_(parameters),
       settings_(std::move(settings)),
-      means_(memory, parameters.size(), "optimizer state"),
-      variances_(memory, parameters.size(), "optimizer state"),
-      partial_sums_(memory, 256, "the gradient norm") {
+      shard_(std::move(shard)),
+      means_(memory, parameters.master.size(), {"optimizer state", MemoryUse::kOptimizer}),
+      variances_(memory, parameters.master.size(), {"optimizer state", MemoryUse::kOptimizer}),
+      counters_(memory, kCounters, {"the optimizer's counters"}),
+      shard_squares_(memory, 1, {"the gradient norm"}),
+      partial_sums_(memory, 256, {"the gradient norm"}) {
   device_.launch(Fill{means_.size(), means_.data(), 0});
   device_.launch(Fill{variances_.size(), variances_.data(), 0});
+  counters_.upload(std::array{0.0F, settings_.precision == "fp16" ? 65'536.0F : 1.0F, 0.0F});
+}
+
+float Optimizer::loss_scale() const { return counters_.download()[kLossScale]; }
+
+double Optimizer::gradient_norm() {
+  // Every shard has the same gradients for the undivided tensors, so those count once.
+  const Index size = parameters_.gradients.size();
+  const Index whole = shard_.count > 1 ? parameters_.tensors.whole_size : size;
+  double squares = sum_of_squares(0, whole);
+  if (whole < size) {
+    shard_squares_.upload(std::array{static_cast<float>(sum_of_squares(whole, size))});
+    shard_.sum(shard_squares_);
+    squares += shard_squares_.download()[0];
+  }
+  return std::sqrt(squares) / loss_scale();
 }
 
 double Optimizer::step(int step) {
+  constexpr float kSoundStepsToDouble = 200;
   const double norm = gradient_norm();
-  const bool clips = settings_.grad_clip > 0 && norm > settings_.grad_clip;
-  const auto correction = [&](float beta) { return static_cast<float>(1 - std::pow(beta, step)); };
-  device_.launch(AdamW{.count = parameters_.size(),
+  std::vector<float> counters = counters_.download();
+  const bool scales = settings_.precision == "fp16";
+  if (scales && !std::isfinite(norm)) {
+    counters[kLossScale] = std::max(counters[kLossScale] / 2, 1.0F);
+    counters[kSoundSteps] = 0;
+    counters_.upload(counters);
+    return norm;
+  }
+
+  const double clip =
+      settings_.grad_clip > 0 && norm > settings_.grad_clip ? settings_.grad_clip / norm : 1;
+  const double updates = ++counters[kUpdates];
+  const auto correction = [&](double beta) {
+    return static_cast<float>(1 - std::pow(beta, updates));
+  };
+  device_.launch(AdamW{.count = means_.size(),
                        .learning_rate = static_cast<float>(learning_rate_at(settings_, step)),
                        .weight_decay = static_cast<float>(settings_.weight_decay),
-                       .gradient_scale = clips ? static_cast<float>(settings_.grad_clip / norm) : 1,
+                       .gradient_scale = static_cast<float>(clip / counters[kLossScale]),
                        .mean_correction = correction(AdamW::kBeta1),
                        .variance_correction = correction(AdamW::kBeta2),
                        .gradients = parameters_.gradients.data(),
-                       .weights = parameters_.weights.data(),
+                       .weights = parameters_.master.data(),
                        .means = means_.data(),
                        .variances = variances_.data()});
+  parameters_.round_from_master();
+  if (scales && ++counters[kSoundSteps] == kSoundStepsToDouble) {
+    counters[kLossScale] *= 2;
+    counters[kSoundSteps] = 0;
+  }
+  counters_.upload(counters);
   return norm;
 }
 
-double Optimizer::gradient_norm() {
-  device_.launch(SumSquares{partial_sums_.size(), parameters_.size(), parameters_.gradients.data(),
+double Optimizer::sum_of_squares(Index first, Index end) {
+  device_.launch(SumSquares{partial_sums_.size(), end - first, parameters_.gradients.data() + first,
                             partial_sums_.data()});
   const std::vector<double> sums = partial_sums_.download();
-  return std::sqrt(std::accumulate(sums.begin(), sums.end(), 0.0));
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 }  // namespace rankdrill

@@ -1,7 +1,9 @@
-// AdamW, with gradient clipping and a warm-up.
+// AdamW, with gradient clipping, a warm-up and, in fp16, dynamic loss scaling.
 #pragma once
 
+#include "sim/train/checkpoint.h"
 #include "sim/train/parameters.h"
+#include "sim/train/shard.h"
 
 namespace rankdrill {
 
@@ -11,21 +13,30 @@ double learning_rate_at(const Settings& settings, int step);
 
 class Optimizer {
  public:
-  Optimizer(DeviceMemory& memory, Parameters& parameters, Settings settings);
+  Optimizer(DeviceMemory& memory, Parameters& parameters, Settings settings, Shard shard = {});
 
-  // Updates the weights, and returns the norm that the gradients had before clipping.
+  // What the next backward passes are to multiply the loss by, so that small fp16 gradients
+  // survive.
+  float loss_scale() const;
+  // Of the gradients as they now are, without that scale.
+  double gradient_norm();
+
+  // Updates the weights, and returns the gradients' norm before clipping. In fp16, a step whose
+  // norm is not finite is skipped, and halves the loss scale; a run of sound steps doubles it.
   double step(int step);
 
-  Buffer<float>& means() { return means_; }
-  Buffer<float>& variances() { return variances_; }
+  // The master weights and all else that a checkpoint must hold.
+  TrainingState state() { return {&parameters_.master, &means_, &variances_, &counters_}; }
 
  private:
-  double gradient_norm();
+  enum Counter { kUpdates, kLossScale, kSoundSteps, kCounters };
+  double sum_of_squares(Index first, Index end);
 
   Device& device_;
   Parameters& parameters_;
   Settings settings_;
-  Buffer<float> means_, variances_;
+  Shard shard_;
+  Buffer<float> means_, variances_, counters_, shard_squares_;
   Buffer<double> partial_sums_;
 };
 

@@ -1,43 +1,39 @@
 // The model's weights and gradients, each in one flat buffer so that one collective moves them.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "sim/device/memory.h"
-#include "sim/settings.h"
+#include "sim/train/tensors.h"
 
 namespace rankdrill {
 
-using kernels::Index;
-
-// One tensor's place in the flat buffers. A linear layer's is inputs x outputs.
-struct Tensor {
-  std::string name;
-  Index offset;
-  int rows, columns;
-
-  Index size() const { return Index{rows} * columns; }
-};
-
-struct BlockTensors {
-  Tensor attention_gain, query_key_value, attention_out, mlp_gain, mlp_up, mlp_down;
+// Where the weights start.
+struct Origin {
+  int seed = 0;
+  // A whole model's weights, laid out as with one rank and no adapters. Empty to draw them.
+  std::vector<float> base;
 };
 
 class Parameters {
  public:
-  // The weights start at values drawn from `seed`.
-  Parameters(DeviceMemory& memory, const Settings& settings, int seed);
+  Parameters(DeviceMemory& memory, const ModelShape& shape, int shard, const Origin& origin);
 
-  float* weight(const Tensor& tensor) const { return weights.data() + tensor.offset; }
+  // In the precision of the arithmetic.
+  View weight(const Tensor& tensor) const;
+  // Only for a tensor that is trained.
   float* gradient(const Tensor& tensor) const { return gradients.data() + tensor.offset; }
-  Index size() const { return weights.size(); }
 
-  std::vector<Tensor> all;
-  Tensor token_table, position_table;
-  std::vector<BlockTensors> blocks;
-  Tensor final_gain, head;
-  Buffer<float> weights, gradients;
+  // Call after changing `master`.
+  void round_from_master();
+
+  const Tensors tensors;
+  Buffer<float> master, gradients;  // Of the trained tensors.
+  Numbers frozen;
+
+ private:
+  Device& device_;
+  Numbers rounded_;  // Empty in fp32.
 };
 
 }  // namespace rankdrill

@@ -1,13 +1,26 @@
 #include "sim/train/trainer.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
 #include "base/text.h"
 #include "sim/log.h"
+#include "sim/train/base_model.h"
+#include "sim/train/step_log.h"
 
 namespace rankdrill {
+namespace {
+
+// With G the true gradient and N the noise in one replica's, its square is G + N and the square
+// of the mean over replicas is G + N / replicas.
+double noise_share(double mean_own_square, double square_of_mean, int replicas) {
+  if (replicas < 2) return NAN;
+  return (mean_own_square - square_of_mean) / (replicas - 1) / square_of_mean;
+}
+
+}  // namespace
 
 Trainer::Trainer(DeviceMemory& memory, Communicator& comm, const Settings& settings,
                  Volumes volumes)
@@ -15,41 +28,38 @@ Trainer::Trainer(DeviceMemory& memory, Communicator& comm, const Settings& setti
       comm_(comm),
       settings_(settings),
       volumes_(std::move(volumes)),
-      // As in a real job, each rank draws its own weights and rank 0's are then broadcast.
-      model_(memory, settings, settings.data_seed + comm.rank()),
-      optimizer_(memory, model_.parameters(), settings),
-      own_value_(memory, 1, "a scalar"),
-      all_values_(memory, comm.size(), "a scalar for each rank") {
-  log::info("model", "{} of width {} with {}: {} parameters in fp32",
-            counted(settings.layers, "block"), settings.width, counted(settings.heads, "head"),
-            model_.parameters().size());
-  const double share =
-      static_cast<double>(memory.in_use()) / static_cast<double>(memory.capacity());
-  log::write(
-      share > 0.5 ? "WARNING" : "INFO", "memory",
-      fmt::format("weights, gradients and optimizer state take {} of {} ({:.0f}%) before any "
-                  "activations",
-                  format_bytes(memory.in_use()), format_bytes(memory.capacity()), 100 * share));
+      replicas_(settings.replicas(comm.size())),
+      replica_(comm.rank() % replicas_),
+      profiler_(memory.device(), settings),
+      model_(memory, settings, origin(), shard()),
+      optimizer_(memory, model_.parameters(), settings, shard()),
+      own_value_(memory, 1, {"a scalar"}),
+      all_values_(memory, comm.size(), {"a scalar for each rank"}) {
+  log_model(settings, model_, memory);
 }
 
-void Trainer::run(const std::function<void(const StepMetrics&)>& on_step) {
-  CorpusReader corpus(volumes_.data);
+void Trainer::run(const OnStep& on_step) {
+  CorpusReader corpus(volumes_.data, settings_);
   const int finished = resume();
   log::info("train", "global batch {} = micro batch {} x accumulation {} x {}",
             settings_.global_batch(comm_.size()), settings_.micro_batch,
-            settings_.grad_accumulation, counted(comm_.size(), "rank"));
+            settings_.grad_accumulation, counted(replicas_, "replica"));
 
+  StepLog step_log(settings_);
   for (step_ = finished + 1; step_ <= settings_.steps; ++step_) {
-    const StepMetrics metrics = train_step(corpus);
-    report(metrics);
-    on_step(metrics);
+    StepTrace trace;
+    StepMetrics metrics = train_step(corpus, trace);
+    if (step_ == settings_.steps && settings_.eval_samples > 0)
+      metrics.held_out_loss = held_out_loss(corpus);
+    step_log.add(metrics, memory_.in_use());
+    on_step(metrics, trace);
     if (settings_.stop_on_nan && !std::isfinite(metrics.global_loss)) {
       throw std::runtime_error("the loss is not finite, and stop_on_nan is set");
     }
     const int every = settings_.checkpoint_every;
-    if (comm_.rank() == 0 && every > 0 && step_ % every == 0) {
+    if (const auto folder = checkpoint_folder(); folder && every > 0 && step_ % every == 0) {
       log::info("checkpoint", "saved {}",
-                save_checkpoint(volumes_.checkpoints, step_, state()).string());
+                save_checkpoint(*folder, step_, optimizer_.state()).string());
     }
   }
   log::info("train", "finished all {} steps", settings_.steps);
@@ -59,56 +69,105 @@ std::string Trainer::position() const {
   return step_ == 0 ? "before the first step" : fmt::format("in step {}", step_);
 }
 
-// Gives every rank the state of rank 0, and returns the number of steps already done.
-int Trainer::resume() {
-  int finished = 0;
-  if (comm_.rank() == 0) {
-    if (const auto file = newest_checkpoint(volumes_.checkpoints)) {
-      finished = load_checkpoint(*file, state());
-      log::info("checkpoint", "resuming from {}", file->string());
-    } else {
-      log::warning("checkpoint", "found none in {}; starting from random weights",
-                   volumes_.checkpoints.string());
-    }
-  }
-  for (Buffer<float>* buffer : state()) comm_.broadcast(*buffer, 0);
-  own_value_.upload(std::array{static_cast<float>(finished)});
-  comm_.broadcast(own_value_, 0);
-  return static_cast<int>(own_value_.download()[0]);
+Shard Trainer::shard() {
+  if (replicas_ == comm_.size()) return {};
+  return {comm_.rank(), comm_.size(), [this](Buffer<float>& values) { all_reduce(values); }};
 }
 
-StepMetrics Trainer::train_step(CorpusReader& corpus) {
+// As in a real job, each replica draws its own weights and the first one's are then broadcast.
+Origin Trainer::origin() const {
+  Origin origin{.seed = settings_.data_seed + replica_};
+  if (settings_.starts_from_base()) {
+    origin.base = load_base_model(settings_, volumes_.base_model);
+    log::info("model", "starting from the pretrained weights in {}", volumes_.base_model.string());
+  }
+  return origin;
+}
+
+// Gives every replica the state of the first, and returns the number of steps already done.
+int Trainer::resume() {
+  int finished = 0;
+  if (const auto folder = checkpoint_folder()) {
+    fs::create_directories(*folder);
+    if (const auto file = newest_checkpoint(*folder)) {
+      finished = load_checkpoint(*file, optimizer_.state());
+      log::info("checkpoint", "resuming from {}", file->string());
+    } else {
+      log::warning("checkpoint", "found none in {}; starting at step 1", folder->string());
+    }
+  }
+  if (replicas_ > 1) {
+    for (Buffer<float>* buffer : optimizer_.state()) comm_.broadcast(*buffer, 0);
+  }
+  model_.parameters().round_from_master();
+  own_value_.upload(std::array{static_cast<float>(finished)});
+  comm_.broadcast(own_value_, 0);
+  const auto agreed = static_cast<int>(own_value_.download()[0]);
+  if (checkpoint_folder() && agreed != finished)
+    throw std::runtime_error("the shards' checkpoints are of different steps");
+  return agreed;
+}
+
+StepMetrics Trainer::train_step(CorpusReader& corpus, StepTrace& trace) {
   const auto began = Clock::now();
   const int global_batch = settings_.global_batch(comm_.size());
-  const int own_samples = global_batch / comm_.size();
-  const std::int64_t first =
-      std::int64_t{step_ - 1} * global_batch + std::int64_t{comm_.rank()} * own_samples;
-  const float share = static_cast<float>(settings_.micro_batch) / static_cast<float>(global_batch);
-  const int length = settings_.sequence_length / (step_ <= settings_.short_sequence_steps ? 2 : 1);
-  if (step_ > 1 && step_ == settings_.short_sequence_steps + 1) {
+  const int own_samples = global_batch / replicas_;
+  const std::int64_t first = first_sample(settings_, comm_.size(), step_, comm_.rank());
+  const int length = settings_.length_at(step_);
+  if (step_ > 1 && length > settings_.length_at(step_ - 1)) {
     log::info("data", "sequences grow to their full {} tokens", length);
   }
+  StepMetrics metrics{.rank = comm_.rank(),
+                      .step = step_,
+                      .learning_rate = learning_rate_at(settings_, step_),
+                      .loss_scale = optimizer_.loss_scale(),
+                      .tokens = std::int64_t{own_samples} * length,
+                      .global_tokens = std::int64_t{global_batch} * length};
+  const auto scale = static_cast<float>(metrics.loss_scale * settings_.micro_batch / global_batch);
 
-  double loss = 0;
-  model_.zero_gradients();
   for (int done = 0; done < own_samples; done += settings_.micro_batch) {
+    profiler_.enter(StepTimes::kData);
     const Batch batch = corpus.read(first + done, settings_.micro_batch, length);
-    loss += static_cast<double>(model_.forward(batch, share)) / settings_.grad_accumulation;
+    profiler_.wait(corpus.take_modelled_ms());
+    metrics.labels += batch.labels;
+    profiler_.enter(StepTimes::kForward);
+    metrics.loss += static_cast<double>(model_.forward(batch, scale)) / settings_.grad_accumulation;
+    profiler_.enter(StepTimes::kBackward);
+    if (done == 0) model_.zero_gradients();
     model_.backward();
   }
-  comm_.all_reduce(model_.parameters().gradients);
-  const double grad_norm = optimizer_.step(step_);
-  const double global_loss = mean_over_ranks(loss);
+  profiler_.enter(StepTimes::kOptimizer);
+  double own_norm = 0;
+  if (replicas_ > 1) {
+    own_norm = replicas_ * optimizer_.gradient_norm();
+    all_reduce(model_.parameters().gradients);
+  }
+  metrics.grad_norm = optimizer_.step(step_);
+  metrics.times = profiler_.finish_step(trace);
 
-  return {.rank = comm_.rank(),
-          .step = step_,
-          .loss = loss,
-          .global_loss = global_loss,
-          .grad_norm = grad_norm,
-          .learning_rate = learning_rate_at(settings_, step_),
-          .tokens = std::int64_t{own_samples} * length,
-          .peak_bytes = static_cast<std::int64_t>(memory_.peak()),
-          .step_ms = 1000 * seconds_since(began)};
+  metrics.global_loss = mean_over_ranks(metrics.loss);
+  metrics.grad_noise = noise_share(mean_over_ranks(own_norm * own_norm),
+                                   metrics.grad_norm * metrics.grad_norm, replicas_);
+  metrics.memory = memory_.at_peak();
+  metrics.peak_bytes = metrics.memory.total();
+  metrics.step_ms = 1000 * seconds_since(began);
+  return metrics;
+}
+
+// The samples are rounded up to whole micro batches on every replica.
+double Trainer::held_out_loss(CorpusReader& corpus) {
+  const int micro = settings_.micro_batch;
+  double sum = 0;
+  int batches = 0;
+  for (int first = 0; first < settings_.eval_samples; first += micro * replicas_, ++batches) {
+    sum += model_.forward(corpus.read_held_out(first + replica_ * micro, micro), 1);
+  }
+  return mean_over_ranks(sum / batches);
+}
+
+void Trainer::all_reduce(Buffer<float>& values) {
+  profiler_.all_reduce(values.size() * Index{sizeof(float)}, comm_.size(),
+                       [&] { comm_.all_reduce(values); });
 }
 
 double Trainer::mean_over_ranks(double value) {
@@ -118,16 +177,9 @@ double Trainer::mean_over_ranks(double value) {
   return std::accumulate(values.begin(), values.end(), 0.0) / comm_.size();
 }
 
-void Trainer::report(const StepMetrics& metrics) const {
-  // A NaN's sign means nothing, and "-nan" would only puzzle a reader.
-  log::info("train",
-            "step {}/{} | loss {:#.4g} | grad norm {:#.3g} | lr {:.2e} | memory {} | {:.0f} ms",
-            metrics.step, settings_.steps, std::abs(metrics.loss), std::abs(metrics.grad_norm),
-            metrics.learning_rate, format_bytes(memory_.in_use()), metrics.step_ms);
-}
-
-TrainingState Trainer::state() {
-  return {&model_.parameters().weights, &optimizer_.means(), &optimizer_.variances()};
+std::optional<fs::path> Trainer::checkpoint_folder() const {
+  if (replicas_ < comm_.size()) return volumes_.checkpoints / fmt::format("shard-{}", comm_.rank());
+  return replica_ == 0 ? std::optional(volumes_.checkpoints) : std::nullopt;
 }
 
 }  // namespace rankdrill

@@ -1,43 +1,52 @@
-// The data-parallel training loop.
+// The training loop. The ranks are either replicas with samples of their own, or shards of one
+// model.
 #pragma once
 
 #include <functional>
 
 #include "sim/comm/communicator.h"
-#include "sim/train/checkpoint.h"
 #include "sim/train/model.h"
 #include "sim/train/optimizer.h"
-#include "sim/train/step_metrics.h"
+#include "sim/train/profiler.h"
 
 namespace rankdrill {
 
 struct Volumes {
   fs::path data;
-  fs::path checkpoints;  // Only rank 0 uses it.
+  fs::path checkpoints;
+  fs::path base_model;
 };
 
 class Trainer {
  public:
+  using OnStep = std::function<void(const StepMetrics&, const StepTrace&)>;
+
   // Puts the model and the optimizer on the card. It does not use `comm` yet.
   Trainer(DeviceMemory& memory, Communicator& comm, const Settings& settings, Volumes volumes);
 
   // Trains to the last step, from the newest checkpoint if there is one.
-  void run(const std::function<void(const StepMetrics&)>& on_step);
+  void run(const OnStep& on_step);
 
   // Where the rank has got to, for a report of its failure: "in step 7".
   std::string position() const;
 
  private:
+  Shard shard();
+  Origin origin() const;
   int resume();
-  StepMetrics train_step(CorpusReader& corpus);
+  StepMetrics train_step(CorpusReader& corpus, StepTrace& trace);
+  double held_out_loss(CorpusReader& corpus);
+  void all_reduce(Buffer<float>& values);
   double mean_over_ranks(double value);
-  void report(const StepMetrics& metrics) const;
-  TrainingState state();
+  // Of replicas only the first keeps checkpoints. Each shard keeps its own.
+  std::optional<fs::path> checkpoint_folder() const;
 
   DeviceMemory& memory_;
   Communicator& comm_;
   Settings settings_;
   Volumes volumes_;
+  int replicas_, replica_;
+  Profiler profiler_;
   Model model_;
   Optimizer optimizer_;
   Buffer<float> own_value_, all_values_;

@@ -44,8 +44,8 @@ void check(Communicator& comm, DeviceMemory& memory, int count) {
     gathered.insert(gathered.end(), values.begin(), values.end());
   }
 
-  Buffer<float> own(memory, count, "a test");
-  Buffer<float> all(memory, std::ssize(gathered), "a test");
+  Buffer<float> own(memory, count, {"a test"});
+  Buffer<float> all(memory, std::ssize(gathered), {"a test"});
   own.upload(values_of(comm.rank(), count));
   comm.all_gather(own, all);
   expect(all, gathered, "all-gather");

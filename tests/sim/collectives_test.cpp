@@ -25,7 +25,7 @@ TEST_P(Collectives, AreExactAtAwkwardSizes) {
   const std::string release = std::get<0>(GetParam());
   const World world(std::get<1>(GetParam()), 1);
   const Platform platform{.device = "virtual", .nccl = wheel(release)};
-  const Sandbox sandbox(world, rank_shares(platform));
+  const Sandbox sandbox(world, rank_shares(world, platform));
 
   int exact = 0;
   std::vector<Task> tasks;

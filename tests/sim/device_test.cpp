@@ -47,23 +47,49 @@ TEST_F(DeviceTest, MatmulMatchesThreeLoopsForAnyShapeAndTransposition) {
 TEST_F(DeviceTest, CapacityIsHardAndFreedMemoryComesBack) {
   DeviceMemory card(*device, 4096);
   {
-    const Buffer<float> held(card, 768, "weights");
+    const Buffer<float> held(card, 768, {"weights", MemoryUse::kWeights});
     EXPECT_THAT(
-        message_of<OutOfMemory>([&] { Buffer<float>(card, 257, "activations"); }),
+        message_of<OutOfMemory>([&] { Buffer<float>(card, 257, {"activations"}); }),
         HasSubstr("asked for 1.00 KiB (activations), 1.00 KiB free; the capacity is 4.00 KiB "
-                  "and this process holds 3.00 KiB"));
-    const Buffer<float> rest(card, 256, "an exact fit");
+                  "and this process holds 3.00 KiB: weights 3.00 KiB, gradients 0 B"));
+    const Buffer<float> rest(card, 256, {"an exact fit"});
   }
   EXPECT_EQ(card.in_use(), 0);
-  EXPECT_EQ(card.peak(), 4096);
+  EXPECT_EQ(card.at_peak().total(), 4096);
+}
+
+TEST_F(DeviceTest, SixteenBitNumbersTakeTwoBytesAndReallyRound) {
+  const Buffer<float> exact = on_device({1.001F, 70'000, 1e-8F});
+  const auto stored_in = [&](Precision precision) {
+    const std::size_t before = memory->in_use();
+    const Numbers numbers(*memory, 3, precision, {"a test"});
+    EXPECT_EQ(memory->in_use() - before, 6);
+    device->launch(kernels::Convert{3, exact.data(), numbers});
+    return numbers.download();
+  };
+  EXPECT_THAT(stored_in(Precision::kFp16), ElementsAre(1 + 0x1p-10F, INFINITY, 0));
+  EXPECT_THAT(stored_in(Precision::kBf16), ElementsAre(1, 70'144, 0x1.58p-27F));
+}
+
+TEST_F(DeviceTest, ASixteenBitProductAccumulatesInFp32) {
+  constexpr int kTerms = 4096;  // Adding ones in either 16-bit format stops at 2048 or before.
+  for (const Precision precision : {Precision::kFp16, Precision::kBf16}) {
+    Numbers ones(*memory, kTerms, precision, {"a test"});
+    ones.upload(std::vector<float>(kTerms, 1));
+    const Buffer<float> sum = on_device({0});
+    matmul(*device, sum.data(), {ones, 1, kTerms}, {ones, kTerms, 1});
+    EXPECT_THAT(sum.download(), ElementsAre(kTerms));
+  }
 }
 
 TEST_F(DeviceTest, CrossEntropyIsExactForHugeLogits) {
-  Buffer<std::int32_t> target(*memory, 1, "a test");
+  Buffer<std::int32_t> target(*memory, 1, {"a test"});
   target.upload(std::array{1});
   const Buffer<float> logits = on_device({5000, 4000, -5000});
   const Buffer<float> loss = on_device({0});
-  device->launch(kernels::CrossEntropy{1, 3, target.data(), 2, logits.data(), loss.data()});
+  const Buffer<float> weight = on_device({1});
+  device->launch(
+      kernels::CrossEntropy{1, 3, target.data(), weight.data(), 2, logits.data(), loss.data()});
   EXPECT_THAT(loss.download(), ElementsAre(1000));
   EXPECT_THAT(logits.download(), ElementsAre(2, -2, 0));
 }

@@ -2,13 +2,18 @@
 
 #include <cmath>
 
+#include "sim/train/optimizer.h"
 #include "tests/support/device_test.h"
 
 namespace rankdrill {
 namespace {
 
 // Awkward sizes, so that no two dimensions can be mistaken for each other.
-const Settings kSmall{.sequence_length = 7, .layers = 2, .width = 12, .heads = 3};
+Settings small(const std::vector<std::pair<std::string, std::string>>& changes = {}) {
+  Settings settings{.sequence_length = 7, .layers = 2, .width = 12, .heads = 3};
+  for (const auto& [name, value] : changes) settings.set(name, value);
+  return settings;
+}
 
 class ModelTest : public DeviceTest {
  protected:
@@ -17,87 +22,169 @@ class ModelTest : public DeviceTest {
     for (int i = 0; i < sequences * length; ++i) {
       batch.tokens.push_back(random.between(0, 9));
       batch.targets.push_back(random.between(0, kVocabulary - 1));
+      batch.weights.push_back(1 / static_cast<float>(sequences * length));
     }
     return batch;
   }
 
   // Large enough that attention is far from uniform and every path carries a gradient.
-  std::vector<float> roughen(Model& model) {
-    std::vector<float> weights = model.parameters().weights.download();
-    for (float& weight : weights) weight += noise(1, 0.3)[0];
-    model.parameters().weights.upload(weights);
-    return weights;
+  Origin rough(const Settings& settings) {
+    return {.base = noise(ModelShape::of(settings).parameters(), 0.4)};
   }
 
-  static std::vector<float> gradients(Model& model, const std::vector<Batch>& batches) {
+  static void set_weights(Model& model, const std::vector<float>& weights) {
+    model.parameters().master.upload(weights);
+    model.parameters().round_from_master();
+  }
+
+  static std::vector<float> gradients(Model& model, const std::vector<Batch>& batches,
+                                      float scale = 1) {
     model.zero_gradients();
     for (const Batch& batch : batches) {
-      model.forward(batch, 1 / static_cast<float>(batches.size()));
+      model.forward(batch, scale / static_cast<float>(batches.size()));
       model.backward();
     }
-    return model.parameters().gradients.download();
+    std::vector<float> values = model.parameters().gradients.download();
+    for (float& value : values) value /= scale;
+    return values;
+  }
+
+  // The slopes of the loss, from forward passes alone.
+  static std::vector<double> finite_differences(Model& model, const Batch& batch) {
+    constexpr float kStep = 4e-3F;
+    const std::vector<float> weights = model.parameters().master.download();
+    const auto loss_with = [&](std::size_t i, float change) {
+      std::vector<float> moved = weights;
+      moved[i] += change;
+      set_weights(model, moved);
+      return static_cast<double>(model.forward(batch, 1));
+    };
+    std::vector<double> slopes(weights.size());
+    for (std::size_t i = 0; i < weights.size(); ++i)
+      slopes[i] = (loss_with(i, kStep) - loss_with(i, -kStep)) / (2 * kStep);
+    set_weights(model, weights);
+    return slopes;
+  }
+
+  // Rounding hides a small step in 16 bits, so the differences are always taken in fp32.
+  void expect_finite_differences(Settings settings, double tolerance, float loss_scale = 1) {
+    const Origin origin = rough(settings);
+    Model model(*memory, settings, origin);
+    const bool exact = std::exchange(settings.precision, "fp32") == "fp32";
+    Model reference(*memory, settings, origin);
+    if (settings.lora_rank > 0) {
+      const std::vector<float> adapters = noise(model.parameters().master.size(), 0.2);
+      set_weights(model, adapters);
+      set_weights(reference, adapters);
+    }
+    const Batch batch = random_batch(2, 5);
+    const std::vector<float> analytic = gradients(model, {batch}, loss_scale);
+    const std::vector<double> numeric = finite_differences(reference, batch);
+    for (const Tensor& tensor : model.parameters().tensors.all) {
+      if (!tensor.trained) continue;
+      double error = 0;
+      double size = 0;
+      for (Index i = tensor.offset; i < tensor.offset + tensor.size(); ++i) {
+        if (exact) {
+          EXPECT_NEAR(analytic[i], numeric[i], 3e-4 + 2e-3 * std::abs(numeric[i]))
+              << tensor.name << " " << i;
+        }
+        error += std::pow(analytic[i] - numeric[i], 2);
+        size += numeric[i] * numeric[i];
+      }
+      EXPECT_LT(std::sqrt(error / size), tolerance) << tensor.name;
+    }
   }
 };
 
-TEST_F(ModelTest, GradientsMatchFiniteDifferences) {
-  Model model(*memory, kSmall, 1);
-  const std::vector<float> weights = roughen(model);
-  const Batch batch = random_batch(2, 5);
-  const std::vector<float> analytic = gradients(model, {batch});
-  const auto loss_with = [&](Index i, float change) {
-    std::vector<float> moved = weights;
-    moved[i] += change;
-    model.parameters().weights.upload(moved);
-    return static_cast<double>(model.forward(batch, 1));
-  };
+TEST_F(ModelTest, GradientsMatchFiniteDifferences) { expect_finite_differences(small(), 5e-3); }
 
-  constexpr float kStep = 4e-3F;
-  for (const Tensor& tensor : model.parameters().all) {
-    double error = 0;
-    double size = 0;
-    for (Index i = tensor.offset; i < tensor.offset + tensor.size(); ++i) {
-      const double numeric = (loss_with(i, kStep) - loss_with(i, -kStep)) / (2 * kStep);
-      EXPECT_NEAR(analytic[i], numeric, 3e-4 + 2e-3 * std::abs(numeric)) << tensor.name << " " << i;
-      error += std::pow(analytic[i] - numeric, 2);
-      size += numeric * numeric;
-    }
-    EXPECT_LT(std::sqrt(error / size), 5e-3) << tensor.name;
-  }
+TEST_F(ModelTest, GradientsMatchFiniteDifferencesWithCheckpointing) {
+  expect_finite_differences(small({{"activation_checkpointing", "true"}}), 5e-3);
+}
+
+TEST_F(ModelTest, GradientsMatchFiniteDifferencesWithLora) {
+  expect_finite_differences(small({{"lora_rank", "2"}, {"lora_alpha", "3"}}), 5e-3);
+}
+
+TEST_F(ModelTest, GradientsMatchFiniteDifferencesWithAScaledResidualStream) {
+  expect_finite_differences(small({{"residual_scale", "50"}}), 5e-3);
+}
+
+TEST_F(ModelTest, GradientsMatchFiniteDifferencesInFp16WithALossScale) {
+  expect_finite_differences(small({{"precision", "fp16"}}), 1e-2, 1024);
+}
+
+TEST_F(ModelTest, GradientsMatchFiniteDifferencesInBf16) {
+  expect_finite_differences(small({{"precision", "bf16"}}), 5e-2);
 }
 
 TEST_F(ModelTest, StartsAsABlindGuess) {
-  Model model(*memory, kSmall, 1);
+  Model model(*memory, small(), {});
   EXPECT_NEAR(model.forward(random_batch(4, 7), 1), std::log(kVocabulary), 0.05);
 }
 
 TEST_F(ModelTest, APositionCannotSeeLaterTokens) {
-  Model model(*memory, kSmall, 1);
-  roughen(model);
-  // How much the first target matters depends on the first position's output alone.
-  const auto first_target_effect = [&](Batch batch) {
-    const float before = model.forward(batch, 1);
-    batch.targets[0] = (batch.targets[0] + 1) % kVocabulary;
-    return model.forward(batch, 1) - before;
-  };
+  Model model(*memory, small(), rough(small()));
   Batch batch = random_batch(1, 4);
-  const float effect = first_target_effect(batch);
+  batch.weights = {1, 0, 0, 0};
+  const float first_loss = model.forward(batch, 1);
   batch.tokens[1] += 10;
-  EXPECT_NEAR(first_target_effect(batch), effect, 2e-6);
+  EXPECT_EQ(model.forward(batch, 1), first_loss);
   batch.tokens[0] += 10;
-  EXPECT_GT(std::abs(first_target_effect(batch) - effect), 1e-3);
+  EXPECT_GT(std::abs(model.forward(batch, 1) - first_loss), 1e-3);
 }
 
-TEST_F(ModelTest, TwoMicroBatchesGiveTheGradientOfTheirUnion) {
-  Model model(*memory, kSmall, 1);
-  roughen(model);
-  const Batch first = random_batch(2, 7);
-  const Batch second = random_batch(2, 7);
-  Batch both = first;
-  both.sequences = 4;
-  both.tokens.insert(both.tokens.end(), second.tokens.begin(), second.tokens.end());
-  both.targets.insert(both.targets.end(), second.targets.begin(), second.targets.end());
-  EXPECT_THAT(gradients(model, {first, second}),
-              testing::Pointwise(testing::FloatNear(1e-5F), gradients(model, {both})));
+TEST_F(ModelTest, CheckpointingChangesNoNumberAndCutsActivationsByFortyPercent) {
+  const Origin origin = rough({.layers = 4});
+  const Batch batch = random_batch(2, 32);
+  const auto run = [&](bool checkpointing) {
+    DeviceMemory card(*device, SIZE_MAX);
+    Model model(card, {.layers = 4, .activation_checkpointing = checkpointing}, origin);
+    return std::tuple{model.forward(batch, 1), gradients(model, {batch}),
+                      card.at_peak().bytes[MemoryUse::kActivations]};
+  };
+  const auto [plain_loss, plain_gradients, plain_bytes] = run(false);
+  const auto [loss, checkpointed_gradients, bytes] = run(true);
+  EXPECT_EQ(loss, plain_loss);
+  EXPECT_TRUE(checkpointed_gradients == plain_gradients);
+  EXPECT_LE(bytes, plain_bytes * 6 / 10);
+}
+
+TEST_F(ModelTest, LoraStartsAsTheBaseAndLearnsWithoutTouchingIt) {
+  const Settings settings = small({{"lora_rank", "2"}});
+  const Origin origin = rough(settings);
+  const Batch batch = random_batch(2, 7);
+  Model model(*memory, settings, origin);
+  Optimizer optimizer(*memory, model.parameters(), settings);
+  const float base_loss = Model(*memory, small(), origin).forward(batch, 1);
+  EXPECT_EQ(model.forward(batch, 1), base_loss);
+  for (int step = 1; step <= 30; ++step) {
+    gradients(model, {batch});
+    optimizer.step(step);
+  }
+  EXPECT_LT(model.forward(batch, 1), 0.8 * base_loss);
+  EXPECT_TRUE(model.parameters().frozen.download() == origin.base);
+}
+
+TEST_F(ModelTest, TheMemoryFormulaGivesTheBytesReallyAllocated) {
+  for (const char* precision : {"fp32", "fp16", "bf16"}) {
+    for (const char* checkpointing : {"false", "true"}) {
+      for (const auto& [lora_rank, shards] : {std::pair{"0", 1}, {"5", 1}, {"0", 3}}) {
+        const Settings settings = small({{"precision", precision},
+                                         {"activation_checkpointing", checkpointing},
+                                         {"lora_rank", lora_rank},
+                                         {"parallelism", shards > 1 ? "tensor" : "data"}});
+        DeviceMemory card(*device, SIZE_MAX);
+        Model model(card, settings, {}, {.count = shards});
+        const Optimizer optimizer(card, model.parameters(), settings);
+        gradients(model, {random_batch(3, 7)});
+        MemoryUse allocated = card.at_peak();
+        allocated.bytes[MemoryUse::kOther] = 0;
+        EXPECT_EQ(allocated.bytes, memory_needed(model.shape(), 3).bytes) << settings.to_text();
+      }
+    }
+  }
 }
 
 }  // namespace

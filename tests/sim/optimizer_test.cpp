@@ -11,9 +11,9 @@ namespace {
 TEST_F(DeviceTest, OptimizerMatchesPlainAdamWWithClipping) {
   const Settings settings{
       .layers = 1, .width = 8, .learning_rate = 0.01, .warmup_steps = 2, .grad_clip = 5};
-  Parameters parameters(*memory, settings, 1);
+  Parameters parameters(*memory, ModelShape::of(settings), 0, {});
   Optimizer optimizer(*memory, parameters, settings);
-  const std::vector<float> start = parameters.weights.download();
+  const std::vector<float> start = parameters.master.download();
   std::vector<double> weights(start.begin(), start.end());
   std::vector<double> means(weights.size());
   std::vector<double> variances(weights.size());
@@ -34,8 +34,28 @@ TEST_F(DeviceTest, OptimizerMatchesPlainAdamWWithClipping) {
                     (std::sqrt(variances[i] / (1 - std::pow(0.95, step))) + 1e-8);
     }
   }
-  const std::vector<float> result = parameters.weights.download();
+  const std::vector<float> result = parameters.master.download();
   for (std::size_t i = 0; i < weights.size(); ++i) ASSERT_NEAR(result[i], weights[i], 1e-6) << i;
+}
+
+TEST_F(DeviceTest, AnFp16OverflowSkipsTheStepAndHalvesTheScaleWhichLaterGrowsAgain) {
+  const Settings settings{.layers = 1, .width = 8, .precision = "fp16"};
+  Parameters parameters(*memory, ModelShape::of(settings), 0, {});
+  Optimizer optimizer(*memory, parameters, settings);
+  const std::vector<float> start = parameters.master.download();
+  std::vector<float> gradients(start.size());
+  gradients[3] = INFINITY;
+  parameters.gradients.upload(gradients);
+  optimizer.step(1);
+  EXPECT_EQ(parameters.master.download(), start);
+  EXPECT_EQ(optimizer.loss_scale(), 32'768);
+
+  gradients[3] = 32'768;
+  parameters.gradients.upload(gradients);
+  EXPECT_EQ(optimizer.step(2), 1);
+  EXPECT_LT(parameters.master.download()[3], start[3]);
+  for (int step = 3; step <= 201; ++step) optimizer.step(step);
+  EXPECT_EQ(optimizer.loss_scale(), 65'536);
 }
 
 TEST(WarmUp, AnExponentialOneClimbsByEqualFactors) {

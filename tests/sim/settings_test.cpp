@@ -20,7 +20,11 @@ TEST(Settings, SurviveTheirTextForm) {
 
 TEST(Settings, RefuseWhatCannotWork) {
   EXPECT_THROW(Settings().set("micro_batch", "0"), BadInput);
-  EXPECT_THAT(message_of<BadInput>([] { Settings{.heads = 5}.check(); }), HasSubstr("divide"));
+  EXPECT_THAT(message_of<BadInput>([] { Settings{.heads = 5}.check(1); }), HasSubstr("divide"));
+  EXPECT_THROW((Settings{.parallelism = "tensor"}.check(3)), BadInput);
+  EXPECT_THROW((Settings{.parallelism = "tensor", .lora_rank = 2}.check(2)), BadInput);
+  EXPECT_THROW((Settings{.width = 1024, .pretrained = true}.check(1)), BadInput);
+  EXPECT_THROW(Settings{.prompt_tokens = 32}.check(1), BadInput);
 }
 
 TEST(Settings, AreAllDocumentedWithTheirDefaults) {

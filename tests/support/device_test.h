@@ -28,7 +28,7 @@ class DeviceTest : public testing::Test {
   }
 
   Buffer<float> on_device(const std::vector<float>& values) {
-    Buffer<float> buffer(*memory, std::ssize(values), "a test");
+    Buffer<float> buffer(*memory, std::ssize(values), {"a test"});
     buffer.upload(values);
     return buffer;
   }

@@ -42,6 +42,6 @@ install_packages() {
     as_root=(sudo)
   fi
   "${as_root[@]}" apt-get update -qq </dev/null >&2 || say "apt-get update failed; trying anyway"
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" -qq </dev/null >&2 ||
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" -qq -o Dpkg::Use-Pty=0 </dev/null >&2 ||
     give_up "apt could not install those. rankdrill needs Debian 12, Ubuntu 24.04 or later."
 }

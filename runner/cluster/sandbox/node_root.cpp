@@ -53,8 +53,10 @@ void stage_job(const World& world, const Node& node) {
   write_file(node_path::kConfig, world.settings.to_text());
   mount_new("tmpfs", node_path::kCheckpoints);
   mount_new("tmpfs", node_path::kData);
-  write_corpus(node_path::kData, world.settings, world.layout.world_size());
-  for (const std::string& file : node.absent_data) fs::remove(fs::path(node_path::kData) / file);
+  write_corpus(node_path::kData, world.settings, world.layout.world_size(),
+               world.unlabelled_samples);
+  for (const std::string& file : node.absent_data)
+    fs::remove_all(fs::path(node_path::kData) / file);
 }
 
 }  // namespace

@@ -5,16 +5,18 @@
 #include <stdexcept>
 
 #include "base/errors.h"
+#include "sim/device/cuda/event_timer.h"
 #include "sim/device/cuda/launch.h"
 #include "sim/device/device.h"
 
 namespace rankdrill {
 namespace {
 
-void check(cudaError_t error, const char* call) {
-  if (error != cudaSuccess) {
-    throw std::runtime_error(fmt::format("{} failed: {}", call, cudaGetErrorString(error)));
-  }
+using rankdrill::check;
+
+cudaDataType type_of(View view) {
+  if (view.precision == Precision::kFp32) return CUDA_R_32F;
+  return view.precision == Precision::kFp16 ? CUDA_R_16F : CUDA_R_16BF;
 }
 
 void check(cublasStatus_t status, const char* call) {
@@ -64,17 +66,25 @@ class CudaDevice final : public Device {
   }
 
   void launch(const kernels::Kernel& kernel) override {
-    check(launch_on_gpu(kernel, stream()), "a kernel launch");
+    timer_.time(kernels::name_of(kernel),
+                [&] { check(launch_on_gpu(kernel, stream()), "a kernel launch"); });
   }
 
   void gemm(const Gemm& g) override {
     const auto operation = [](bool transpose) { return transpose ? CUBLAS_OP_T : CUBLAS_OP_N; };
-    check(cublasSgemmStridedBatched(blas_.get(), operation(g.transpose_a), operation(g.transpose_b),
-                                    g.m, g.n, g.k, &g.alpha, g.a, g.leading_a(), 1LL * g.m * g.k,
-                                    g.b, g.leading_b(), 1LL * g.k * g.n, &g.beta, g.c, g.m,
-                                    1LL * g.m * g.n, g.batches),
-          "cublasSgemmStridedBatched");
+    timer_.time(g.name(), [&] {
+      check(cublasGemmStridedBatchedEx(
+                blas_.get(), operation(g.transpose_a), operation(g.transpose_b), g.m, g.n, g.k,
+                &g.alpha, g.a.data, type_of(g.a), g.leading_a(), 1LL * g.m * g.k, g.b.data,
+                type_of(g.b), g.leading_b(), 1LL * g.k * g.n, &g.beta, g.c.data, type_of(g.c), g.m,
+                1LL * g.m * g.n, g.batches, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+            "cublasGemmStridedBatchedEx");
+    });
   }
+
+  void begin_range(const char* name) override { timer_.begin(name, stream()); }
+  RangeTiming end_range() override { return timer_.end(); }
+  bool times_are_modelled() const override { return false; }
 
   void synchronize() override { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); }
 
@@ -86,6 +96,7 @@ class CudaDevice final : public Device {
   std::string name_;
   std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> stream_{nullptr, cudaStreamDestroy};
   std::unique_ptr<cublasContext, decltype(&cublasDestroy)> blas_{nullptr, cublasDestroy};
+  EventTimer timer_;
 };
 
 }  // namespace
@@ -99,7 +110,7 @@ int device_count() {
   return count;
 }
 
-std::unique_ptr<Device> open_device(int ordinal) {
+std::unique_ptr<Device> open_device(int ordinal, double /*launch_overhead_us*/) {
   if (ordinal >= device_count()) throw CannotRun(fmt::format("there is no GPU {}", ordinal));
   return std::make_unique<CudaDevice>(ordinal);
 }

@@ -3,11 +3,11 @@
 namespace rankdrill {
 namespace {
 
-constexpr kernels::Index kThreadsPerBlock = 128;
+constexpr Index kThreadsPerBlock = 128;
 
 template <class Body>
 __global__ void for_each(Body body) {
-  const kernels::Index i = blockIdx.x * kThreadsPerBlock + threadIdx.x;
+  const Index i = blockIdx.x * kThreadsPerBlock + threadIdx.x;
   if (i < body.count) body(i);
 }
 

@@ -1,0 +1,21 @@
+// Runs the job on more ranks or fewer: on the same nodes if there is a rank for each.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "faults/mechanism.h"
+
+namespace rankdrill::faults {
+
+void resize(World& world, const Arguments& arguments) {
+  const int ranks = arguments.integer("ranks", 1, Layout::kMostRanks);
+  const int nodes = std::min(ranks, world.layout.nodes);
+  if (ranks % nodes != 0 || ranks / nodes > Layout::kMostGpusPerNode) {
+    throw BadArgument("ranks", fmt::format("{} ranks cannot be shared evenly among {}", ranks,
+                                           counted(nodes, "node")));
+  }
+  world.nodes.resize(nodes);
+  world.number_ranks(ranks / nodes);
+}
+
+}  // namespace rankdrill::faults

@@ -1,0 +1,15 @@
+// Where a job's time and memory went, and how two runs compare.
+#pragma once
+
+#include "runner/cli/screen.h"
+#include "runner/drill/trial.h"
+
+namespace rankdrill {
+
+void show_profile(Screen& screen, const Trial& trial, int rank);
+void show_memory(Screen& screen, const Trial& trial, int rank);
+void show_comparison(Screen& screen, const Plan& plan, const Trial& before, const Trial& after);
+// Beside the run's own peak.
+void show_at_scale(Screen& screen, const AtScale& table, const Trial& trial);
+
+}  // namespace rankdrill

@@ -1,0 +1,10 @@
+// Matrix products on the CPU. As on tensor cores, 16-bit inputs are summed in fp32.
+#pragma once
+
+#include "sim/device/device.h"
+
+namespace rankdrill::vgpu {
+
+void run_gemm(const Gemm& product);
+
+}  // namespace rankdrill::vgpu

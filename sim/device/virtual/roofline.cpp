@@ -1,0 +1,48 @@
+#include "sim/device/virtual/roofline.h"
+
+#include <algorithm>
+
+namespace rankdrill::vgpu {
+namespace {
+
+// An A100 80GB SXM, per millisecond. Its fp32 rate is without TF32, as PyTorch's default is.
+constexpr double kFp32Flops = 19.5e9, kTensorCoreFlops = 312e9, kMemoryBytes = 2039e6;
+
+}  // namespace
+
+void Roofline::begin() {
+  timing_ = true;
+  host_ms_ = card_ms_ = 0;
+}
+
+void Roofline::add(const kernels::Kernel& kernel) {
+  const Index bytes = std::visit([](const auto& body) { return body.traffic(); }, kernel);
+  add(kernels::name_of(kernel), 0, static_cast<double>(bytes));
+}
+
+void Roofline::add(const Gemm& g) {
+  const double flops = 2.0 * g.batches * g.m * g.n * g.k * kModelScale * kModelScale * kModelScale;
+  const Index bytes = kernels::bytes_in(Index{g.m + g.n} * g.k, g.a) +
+                      kernels::bytes_in(Index{g.m} * g.n, g.c) * (g.beta == 0 ? 1 : 2);
+  add(g.name(), flops / (g.a.precision == Precision::kFp32 ? kFp32Flops : kTensorCoreFlops),
+      static_cast<double>(bytes * g.batches));
+}
+
+void Roofline::wait_for_card() { host_ms_ = std::max(host_ms_, card_ms_); }
+
+RangeTiming Roofline::end() {
+  timing_ = false;
+  wait_for_card();
+  return {host_ms_, std::exchange(operations_, {})};
+}
+
+void Roofline::add(const char* name, double arithmetic_ms, double bytes) {
+  if (!timing_) return;
+  host_ms_ += launch_ms_;
+  const double start = std::max(host_ms_, card_ms_);
+  const double duration = std::max(arithmetic_ms, bytes * kModelScale * kModelScale / kMemoryBytes);
+  card_ms_ = start + duration;
+  operations_.push_back({name, start, duration});
+}
+
+}  // namespace rankdrill::vgpu

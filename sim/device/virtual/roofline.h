@@ -1,0 +1,32 @@
+// The virtual device's clock: what the operations really issued would take on an A100.
+//
+// The host spends a fixed time issuing each operation. The card starts it once it is issued and the
+// one before has ended, and needs the longer of its arithmetic at the peak rate and its memory
+// traffic at the peak bandwidth, both scaled up by kModelScale.
+#pragma once
+
+#include "sim/device/device.h"
+
+namespace rankdrill::vgpu {
+
+class Roofline {
+ public:
+  explicit Roofline(double launch_overhead_us) : launch_ms_(launch_overhead_us / 1000) {}
+
+  void begin();
+  // These do nothing outside a range.
+  void add(const kernels::Kernel& kernel);
+  void add(const Gemm& product);
+  void wait_for_card();
+  RangeTiming end();
+
+ private:
+  void add(const char* name, double arithmetic_ms, double bytes);
+
+  double launch_ms_;
+  bool timing_ = false;
+  double host_ms_ = 0, card_ms_ = 0;
+  std::vector<TimeSpan> operations_;
+};
+
+}  // namespace rankdrill::vgpu

@@ -1,0 +1,67 @@
+#include "sim/train/step_log.h"
+
+#include "sim/log.h"
+
+namespace rankdrill {
+
+void log_model(const Settings& settings, Model& model, const DeviceMemory& memory) {
+  const ModelShape& shape = model.shape();
+  log::info("model", "{} of width {} with {}: {} parameters in {}", counted(shape.layers, "block"),
+            shape.width, counted(shape.heads, "head"), shape.parameters(), settings.precision);
+  if (shape.lora_rank > 0 || shape.shards > 1) {
+    log::info("model", "this rank trains {} parameters: {}", model.parameters().master.size(),
+              shape.shards > 1
+                  ? fmt::format("one of {} shards", shape.shards)
+                  : fmt::format("LoRA adapters of rank {} on a frozen base", shape.lora_rank));
+  }
+  const double share =
+      static_cast<double>(memory.in_use()) / static_cast<double>(memory.capacity());
+  log::write(
+      share > 0.5 ? "WARNING" : "INFO", "memory",
+      fmt::format(
+          "weights, gradients and optimizer state take {} of {} ({:.0f}%) before any activations",
+          format_bytes(memory.in_use()), format_bytes(memory.capacity()), 100 * share));
+}
+
+void StepLog::add(const StepMetrics& m, std::size_t memory_in_use) {
+  constexpr std::size_t kStepsInAProfile = 10;
+  const bool scales = settings_.precision == "fp16";
+  // A NaN's sign means nothing, and "-nan" would only puzzle a reader.
+  log::info("train",
+            "step {}/{} | loss {:#.4g} | labels {} | grad norm {:#.3g} | lr {:.2e}{} | memory {} | "
+            "{:.0f} ms",
+            m.step, settings_.steps, std::abs(m.loss), m.labels, std::abs(m.grad_norm),
+            m.learning_rate, scales ? fmt::format(" | loss scale {}", m.loss_scale) : "",
+            format_bytes(memory_in_use), m.step_ms);
+  if (scales && !std::isfinite(m.grad_norm) && m.rank == 0) {
+    log::warning("train", "skipped step {}: the gradients are not finite at a loss scale of {}",
+                 m.step, m.loss_scale);
+  }
+  recent_.push_back(m);
+  if (recent_.size() == kStepsInAProfile || m.step == settings_.steps) log_profile();
+  if (settings_.eval_samples > 0 && m.step == settings_.steps) {
+    log::info("eval", "held-out loss {:#.4g}", std::abs(m.held_out_loss));
+  }
+}
+
+void StepLog::log_profile() {
+  const StepMetrics mean = mean_of(recent_);
+  const StepTimes& times = mean.times;
+  std::string phases;
+  for (int phase = 0; phase < StepTimes::kPhases; ++phase) {
+    phases += fmt::format("{}{} {:.1f}", phase > 0 ? " + " : "", StepTimes::kNames[phase],
+                          times.phase_ms[phase]);
+  }
+  log::info("profile", "{} step {:.1f} ms = {} | utilisation {:.0f}% | {:.0f} tokens/s",
+            times.label(), times.total_ms(), phases, 100 * times.utilisation(),
+            mean.tokens_per_second());
+  if (std::isfinite(mean.grad_noise)) {
+    log::info("profile",
+              "gradient noise {:.0f}%: the share of the averaged gradient that differs by chance "
+              "between batches",
+              100 * mean.grad_noise);
+  }
+  recent_.clear();
+}
+
+}  // namespace rankdrill
