@@ -14,10 +14,10 @@ namespace rankdrill {
 namespace {
 
 // With G the true gradient and N the noise in one replica's, its square is G + N and the square
-// of the mean over replicas is G + N / replicas.
+// of the mean over replicas is G + N / replicas. By chance the estimate of G can be negative.
 double noise_share(double mean_own_square, double square_of_mean, int replicas) {
   if (replicas < 2) return NAN;
-  return (mean_own_square - square_of_mean) / (replicas - 1) / square_of_mean;
+  return std::min((mean_own_square - square_of_mean) / (replicas - 1) / square_of_mean, 1.0);
 }
 
 }  // namespace

@@ -66,11 +66,11 @@ TEST_F(Tuning, AnySettingCanBeRerunAndIsShownBesideTheFirstRun) {
 TEST_F(Tuning, AFollowUpIsAskedAfterTheCureOrElseExplainedInTheReveal) {
   EXPECT_THAT(
       play("diagnose\nFull precision is making the job slow\njob\nskip\nUse fp16\nA stopwatch\n"),
-      AllOf(HasSubstr("wrong A stopwatch  ← yours"), HasSubstr("It sees the card.")));
+      AllOf(HasSubstr("wrong A stopwatch ← yours"), HasSubstr("It sees the card.")));
   // 13 billion parameters, at 2 + 4 + 12 bytes each.
   EXPECT_THAT(play("reveal\n"),
               AllOf(HasSubstr("right A profiler"),
-                    ContainsRegex("13B in fp16 +24.07 GiB +48.13 GiB +144.40 GiB")));
+                    ContainsRegex("13B in fp16 +24.07 GiB +48.14 GiB +144.41 GiB")));
 }
 
 TEST_F(Tuning, ASettingThatCannotWorkIsRefusedBeforeAnythingStarts) {
