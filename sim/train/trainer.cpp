@@ -154,9 +154,11 @@ StepMetrics Trainer::train_step(CorpusReader& corpus, StepTrace& trace) {
   return metrics;
 }
 
-// The samples are rounded up to whole micro batches on every replica.
+// The samples are rounded up to whole batches on every replica. They are never truncated, so a job
+// that trains on truncated sequences takes fewer of them at a time.
 double Trainer::held_out_loss(CorpusReader& corpus) {
-  const int micro = settings_.micro_batch;
+  const int trained_tokens = settings_.micro_batch * settings_.length_at(step_);
+  const int micro = std::max(1, trained_tokens / settings_.sequence_length);
   double sum = 0;
   int batches = 0;
   for (int first = 0; first < settings_.eval_samples; first += micro * replicas_, ++batches) {
