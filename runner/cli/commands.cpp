@@ -87,10 +87,7 @@ int run_command(const Request& request) {
       run_trial(plan, changes, {platform, folder, request.started, progress_on(screen)});
   screen.line({outcome_text(trial), fmt::format(" Outcome: {}.", name_of(trial.outcome))});
   if (!request.json) show_ranks(screen, trial);
-  for (const Goal& goal : plan.goals) {
-    screen.line({fmt::format("Goal: {}. Reached: {}.", goal.text(),
-                             goal.measure->text(goal.measure->of(trial.evidence.metrics())))});
-  }
+  show_goals(screen, plan, trial);
   screen.line({"The run is in " + folder.string()});
   if (request.json)
     Screen(STDOUT_FILENO).line({std::string(trim(read_file(trial.paths.summary())))});

@@ -53,6 +53,18 @@ void show_page(Screen& screen, const Plan& plan) {
     screen.paragraph(goal.text() + ".", {"Goal: ", Style::kAccent});
 }
 
+void show_goals(Screen& screen, const Plan& plan, const Trial& trial) {
+  for (const Goal& goal : plan.goals) {
+    const Measure& measure = *goal.measure;
+    const double value = measure.of(trial.evidence.metrics());
+    const bool modelled = measure.is_timed_by_device && trial.state.ranks[0].latest.times.modelled;
+    screen.line(
+        {fmt::format("Reached: {} {}{}, which {} the goal of {}.", measure.title,
+                     measure.text(value), modelled ? " (modelled)" : "",
+                     goal.is_met_by(value) ? "meets" : "misses", measure.text(goal.bound))});
+  }
+}
+
 void show_ranks(Screen& screen, const Trial& trial) {
   const World& world = trial.world;
   std::vector<Strings> rows = {{"rank", "node", "address", "steps", "last loss", "ended with"}};

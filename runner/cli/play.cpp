@@ -55,8 +55,8 @@ class Session {
   void diagnose() {
     screen_.line();
     screen_.paragraph(
-        "Find the cause. 'errors', 'logs rank 0' and 'plot' are good places to start, 'help' lists "
-        "the rest, and 'diagnose' is for when you know.");
+        "Find the cause. 'errors', 'logs rank 0', 'plot' and 'profile' are good places to start, "
+        "'help' lists the rest, and 'diagnose' is for when you know.");
     while (!drill_.diagnosis()) {
       ask({"drill", {"diagnose"}, [](const std::string& line) {
              return lowercase(line) == "diagnose" || lowercase(line) == "answer";
@@ -100,8 +100,7 @@ class Session {
     screen_.heading("Which line shows it?");
     screen_.paragraph(
         "Give its number, from any listing, or text that only it has; or 'skip'. You can still "
-        "look "
-        "around. This commits your diagnosis.");
+        "look around. This commits your diagnosis.");
     const Line* cited = nullptr;
     ask({"line",
          {"skip"},
@@ -268,6 +267,7 @@ int play(Screen& screen, Plan plan, TrialSetup setup) {
   }
   screen.line({outcome_text(drill.trial())});
   show_ranks(screen, drill.trial());
+  show_goals(screen, drill.plan(), drill.trial());
   Session(screen, drill).run();
   return kExitDone;
 }

@@ -151,7 +151,7 @@ void show_memory(Screen& screen, const Trial& trial, int rank) {
   };
   for (int kind = 0; kind < MemoryUse::kKinds; ++kind)
     add(MemoryUse::kNames[kind], memory.bytes[kind]);
-  add("not this rank's", capacity - memory.total());
+  add("free", capacity - memory.total());
   screen.table(rows);
 }
 
