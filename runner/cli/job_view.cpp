@@ -57,6 +57,10 @@ void show_goals(Screen& screen, const Plan& plan, const Trial& trial) {
   for (const Goal& goal : plan.goals) {
     const Measure& measure = *goal.measure;
     const double value = measure.of(trial.evidence.metrics());
+    if (std::isnan(value)) {
+      screen.line({fmt::format("The run gave no number for its goal: {}.", goal.text())});
+      continue;
+    }
     const bool modelled = measure.is_timed_by_device && trial.state.ranks[0].latest.times.modelled;
     screen.line(
         {fmt::format("Reached: {} {}{}, which {} the goal of {}.", measure.title,

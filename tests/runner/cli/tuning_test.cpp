@@ -29,6 +29,12 @@ TEST_F(Tuning, AJobThatEndsButMissesItsGoalIsDegraded) {
   EXPECT_EQ(met["goals"][0]["met"], true);
 }
 
+TEST_F(Tuning, AJobThatTakesNoStepHasNoFigureForItsGoal) {
+  const Result result = rankdrill({"run", kSlowJob, "--set", "gpu_memory_mib=1"});
+  EXPECT_THAT(result.out, AllOf(HasSubstr("The job failed"),
+                                HasSubstr("no number for its goal: tokens a second at least")));
+}
+
 TEST_F(Tuning, TheTraceAddsUpToTheStepsTimes) {
   const RunPaths paths{run({kSlowJob})};
   const Traces traces = read_traces(paths.trace());
