@@ -26,7 +26,13 @@ void probe(const fs::path& nccl) {
   fmt::print("{} {}\n", version, device_count());
 }
 
-void run(int argc, char** argv) {
+struct Invocation {
+  RankOptions options;
+  bool only_probe = false;
+  fs::path pretrain_into;
+};
+
+Invocation parse_flags(int argc, char** argv) {
   const std::array<option, 10> flags = {{{"nccl", required_argument, nullptr, 'n'},
                                          {"config", required_argument, nullptr, 'c'},
                                          {"data", required_argument, nullptr, 'd'},
@@ -37,9 +43,8 @@ void run(int argc, char** argv) {
                                          {"supervised", no_argument, nullptr, 's'},
                                          {"probe", no_argument, nullptr, 'p'},
                                          {}}};
-  RankOptions options;
-  bool only_probe = false;
-  fs::path pretrain_into;
+  Invocation invocation;
+  auto& [options, only_probe, pretrain_into] = invocation;
   for (int flag = 0; (flag = getopt_long(argc, argv, "", flags.data(), nullptr)) != -1;) {
     if (flag == '?') throw BadInput(kUsage);
     if (flag == 'n') options.nccl = optarg;
@@ -52,6 +57,11 @@ void run(int argc, char** argv) {
     if (flag == 's') options.supervised = true;
     if (flag == 'p') only_probe = true;
   }
+  return invocation;
+}
+
+void run(const Invocation& invocation) {
+  const auto& [options, only_probe, pretrain_into] = invocation;
   if (!pretrain_into.empty()) {
     return pretrain_base_model(*open_device(0), Settings::from_text(read_file(options.config)),
                                pretrain_into);
@@ -66,7 +76,7 @@ void run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    rankdrill::run(argc, argv);
+    rankdrill::run(rankdrill::parse_flags(argc, argv));
     return rankdrill::kExitDone;
   } catch (const rankdrill::BadInput& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -5,6 +5,6 @@
 
 namespace rankdrill::vgpu {
 
-void run_gemm(const Gemm& product);
+void run_gemm(const Gemm& g);
 
 }  // namespace rankdrill::vgpu

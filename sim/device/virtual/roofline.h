@@ -16,7 +16,7 @@ class Roofline {
   void begin();
   // These do nothing outside a range.
   void add(const kernels::Kernel& kernel);
-  void add(const Gemm& product);
+  void add(const Gemm& g);
   void wait_for_card();
   RangeTiming end();
 
