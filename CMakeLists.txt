@@ -17,6 +17,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of the time to compile or lint a file goes on its libraries' headers, so each target is
+# compiled as one unit. A name in an unnamed namespace must therefore be unique in its target.
+option(CMAKE_UNITY_BUILD "Compile each target as one unit; OFF rebuilds faster after an edit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${RANKDRILL_WERROR}>>:-Werror>")

@@ -7,10 +7,9 @@ add_library(cluster
   cluster/platform.cpp cluster/process.cpp cluster/rank_command.cpp cluster/snapshot.cpp
   cluster/sandbox/firewall.cpp cluster/sandbox/netlink.cpp cluster/sandbox/node_root.cpp
   cluster/sandbox/sandbox.cpp)
-target_link_libraries(cluster PUBLIC faults 
+target_link_libraries(cluster PUBLIC faults
                       PRIVATE nlohmann_json::nlohmann_json PkgConfig::libmnl PkgConfig::libnftables)
-set_source_files_properties(cluster/rank_command.cpp PROPERTIES COMPILE_DEFINITIONS
-                            RANKDRILL_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+target_compile_definitions(cluster PRIVATE RANKDRILL_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 add_dependencies(cluster init train)
 if(RANKDRILL_HAS_CUDA)
   add_dependencies(cluster train-gpu)

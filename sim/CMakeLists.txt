@@ -5,11 +5,12 @@ add_library(sim
   train/activations.cpp train/base_model.cpp train/checkpoint.cpp train/corpus.cpp
   train/language.cpp train/model.cpp train/optimizer.cpp train/parameters.cpp train/profiler.cpp
   train/shape.cpp train/step_log.cpp train/step_metrics.cpp train/tensors.cpp train/trainer.cpp
-  control.cpp log.cpp rank.cpp settings.cpp)
+  control.cpp log.cpp settings.cpp)
 target_link_libraries(sim PUBLIC base nvidia_headers Boost::headers ${CMAKE_DL_LIBS}
                           PRIVATE nlohmann_json::nlohmann_json)
 
-add_library(train_main OBJECT main.cpp)
+# The part that opens a device, and so needs one linked in.
+add_library(train_main OBJECT main.cpp rank.cpp)
 target_link_libraries(train_main PUBLIC sim)
 
 add_library(virtual_nvml MODULE device/virtual/nvml.cpp)
@@ -28,7 +29,6 @@ target_link_libraries(virtual_device PUBLIC sim PRIVATE Eigen3::Eigen PkgConfig:
 foreach(call accept poll recv sched_yield)
   target_link_options(virtual_device INTERFACE LINKER:--export-dynamic-symbol=${call})
 endforeach()
-
 
 add_helper_program(train)
 target_link_libraries(train PRIVATE train_main virtual_device)

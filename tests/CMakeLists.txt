@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED CONFIG)
 find_package(rapidcheck REQUIRED CONFIG)
 include(GoogleTest)
+# A test spends its time in the code under test, and optimising it costs more than it saves.
+add_compile_options(-O0)
 
 add_library(test_support support/cli.cpp support/temp_folder.cpp)
 target_link_libraries(test_support PUBLIC drill GTest::gmock_main)

@@ -13,7 +13,7 @@ namespace rankdrill {
 namespace {
 
 using Json = nlohmann::ordered_json;
-constexpr int kFormat = 1;
+constexpr int kRunFolderFormat = 1;
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
@@ -56,7 +56,7 @@ Json summary(const Plan& plan, const Platform& platform, const Trial& trial) {
                      {"exit_code", signalled ? Json() : Json(state.exit->code)},
                      {"signal", signalled ? Json(state.exit->signal) : Json()}});
   }
-  return {{"format", kFormat},
+  return {{"format", kRunFolderFormat},
           {"outcome", name_of(trial.outcome)},
           {"device", platform.device},
           {"cluster", platform.cluster},
@@ -91,7 +91,7 @@ Json timeline(const Plan& plan, const Trial& trial) {
 Json answer(const Plan& plan, const Changes& changes, const Trial& trial) {
   Json fixes = Json::array();
   for (const Fix& fix : plan.fixes) fixes.push_back({{"id", fix.id}, {"cures", fix.cures}});
-  return {{"format", kFormat},
+  return {{"format", kRunFolderFormat},
           {"scenario", plan.scenario},
           {"seed", plan.seed},
           {"cause", plan.cause->id},

@@ -10,7 +10,7 @@
 
 namespace rankdrill {
 namespace {
-constexpr int kFormat = 1;
+constexpr int kScenarioFormat = 1;
 constexpr int kMostLooks = 32;
 }  // namespace
 
@@ -23,9 +23,10 @@ Scenario::Scenario(const fs::path& file, Layout layout)
   const Variables none;
   const Entry root(document_->root, "the scenario", none);
   // Before the keys, which a newer format may have added to.
-  if (const auto format = root.find("format"); format && format->integer(1, INT32_MAX) != kFormat) {
+  if (const auto format = root.find("format");
+      format && format->integer(1, INT32_MAX) != kScenarioFormat) {
     format->fail(
-        fmt::format("this rankdrill reads format {}; the file needs a newer one", kFormat));
+        fmt::format("this rankdrill reads format {}; the file needs a newer one", kScenarioFormat));
   }
   root.allow_only({"format", "id",      "cause", "difficulty", "page",     "culprit", "outcome",
                    "hints",  "vary",    "job",   "look",       "fault",    "sign",    "option",
