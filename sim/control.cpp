@@ -83,7 +83,8 @@ std::string encode(const RankEvent& event) {
   return Json{{"kind", event.kind},
               {"metrics", to_json(event.metrics)},
               {"phases", to_json(event.trace.phases)},
-              {"operations", to_json(event.trace.operations)}}
+              {"operations", to_json(event.trace.operations)},
+              {"refused", event.refused}}
       .dump();
 }
 
@@ -91,7 +92,8 @@ RankEvent decode_event(std::string_view line) {
   const Json json = Json::parse(line);
   return {json.at("kind").get<RankEvent::Kind>(),
           from_json(json.at("metrics")),
-          {spans_from_json(json.at("phases")), spans_from_json(json.at("operations"))}};
+          {spans_from_json(json.at("phases")), spans_from_json(json.at("operations"))},
+          json.at("refused")};
 }
 
 void LauncherLink::send(const RankEvent& event) {

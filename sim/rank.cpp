@@ -98,7 +98,8 @@ class Rank {
   }
 
   void report_stop(RankEvent::Kind kind) {
-    launcher_.send_and_wait({kind, {.memory = memory_.at_peak()}});
+    launcher_.send_and_wait(
+        {.kind = kind, .metrics = {.memory = memory_.at_peak()}, .refused = memory_.refused()});
   }
 
   // From the main thread or the watchdog's. The first to fail reports, and the other waits here.

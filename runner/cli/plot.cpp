@@ -46,13 +46,14 @@ std::vector<double> means(const std::vector<StepMetrics>& metrics, const Metric&
 
 class Axis {
  public:
+  // At least one value is finite. A flat series is drawn against zero.
   explicit Axis(std::vector<double> values) {
     std::erase_if(values, [](double value) { return !std::isfinite(value); });
-    if (values.empty()) return;
+
     const auto [least, most] = std::ranges::minmax(values);
     is_log_ = least > 0 && most / least > 100;
-    low_ = scaled(least);
-    span_ = most > least ? scaled(most) - low_ : 1;
+    low_ = most > least ? scaled(least) : std::min(0.0, least);
+    if (scaled(most) > low_) span_ = scaled(most) - low_;
   }
 
   bool is_log() const { return is_log_; }
@@ -84,9 +85,14 @@ Strings plot(const std::vector<StepMetrics>& metrics, std::string_view name, std
   const std::vector<double> values =
       means(metrics, metric, steps, std::min<std::size_t>(steps, room));
   const std::size_t cell = std::clamp<std::size_t>(room / values.size(), 1, 2);
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  if (std::ranges::none_of(values, is_finite)) {
+    return {fmt::format("The mean {} is not finite at any of {}.", metric.title,
+                        counted(steps, "step"))};
+  }
   const Axis axis(values);
 
-  const bool all_finite = std::ranges::all_of(values, [](double v) { return std::isfinite(v); });
+  const bool all_finite = std::ranges::all_of(values, is_finite);
   Strings lines = {fmt::format("{}, mean over ranks{}{}", metric.title,
                                axis.is_log() ? ", log scale" : "",
                                all_finite ? "" : "; x is not finite")};

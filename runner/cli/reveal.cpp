@@ -15,7 +15,7 @@ namespace {
 void show_cause(Screen& screen, const Plan& plan) {
   screen.heading("The cause");
   screen.paragraph({fmt::format("{} ({}). Culprit: {}.", plan.cause->title, plan.cause->id,
-                                plan.deeds.empty() ? "none" : plan.culprit.text()),
+                                plan.deeds.empty() ? "none" : plan.culprit().text()),
                     Style::kBold});
   screen.line();
   screen.paragraph(plan.lessons.explanation);

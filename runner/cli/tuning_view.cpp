@@ -95,6 +95,13 @@ MemoryUse fullest_card(const Trial& trial) {
       .memory;
 }
 
+// "-" stands for a figure that was not measured, and "nan" for one that a NaN loss has spoiled.
+std::string text_of(const Measure& measure, const Trial& trial) {
+  const double value = measure.of(trial.evidence.metrics());
+  const bool diverged = std::isnan(trial.state.ranks[0].latest.global_loss);
+  return std::isnan(value) && diverged ? "nan" : measure.text(value);
+}
+
 Strings memory_row(std::string label, const MemoryUse& memory, std::int64_t capacity) {
   Strings row = {std::move(label)};
   for (int kind = 0; kind < MemoryUse::kOther; ++kind)
@@ -125,6 +132,7 @@ void show_profile(Screen& screen, const Trial& trial, int rank) {
                     percent(share), bar(share)});
   }
   screen.table(rows);
+  if (!std::isnan(mean.grad_noise)) screen.line({"  Gradient noise: " + percent(mean.grad_noise)});
 
   const Traces traces = read_traces(trial.paths.trace());
   const auto trace = traces.find(rank);
@@ -140,7 +148,8 @@ void show_profile(Screen& screen, const Trial& trial, int rank) {
 }
 
 void show_memory(Screen& screen, const Trial& trial, int rank) {
-  const MemoryUse& memory = trial.state.ranks.at(rank).memory;
+  const RankState& state = trial.state.ranks.at(rank);
+  const MemoryUse& memory = state.memory;
   const std::int64_t capacity = capacity_of(trial);
   screen.line({{fmt::format("Rank {} at its peak, on a card of {}", rank, format_bytes(capacity)),
                 Style::kBold}});
@@ -153,12 +162,13 @@ void show_memory(Screen& screen, const Trial& trial, int rank) {
     add(MemoryUse::kNames[kind], memory.bytes[kind]);
   add("free", capacity - memory.total());
   screen.table(rows);
+  if (!state.refused.empty()) screen.paragraph(state.refused + ".", {"  Refused: ", Style::kBad});
 }
 
 void show_comparison(Screen& screen, const Plan& plan, const Trial& before, const Trial& after) {
   std::vector<Strings> rows = {{"", "before", "after", ""}};
-  const auto add = [&](std::string title, auto text_of, std::string remark = "") {
-    rows.push_back({std::move(title), text_of(before), text_of(after), std::move(remark)});
+  const auto add = [&](std::string title, auto cell, std::string remark = "") {
+    rows.push_back({std::move(title), cell(before), cell(after), std::move(remark)});
   };
   const bool resized = before.state.ranks.size() != after.state.ranks.size();
   for (const std::string& name : Settings::names()) {
@@ -175,14 +185,19 @@ void show_comparison(Screen& screen, const Plan& plan, const Trial& before, cons
   add("steps done",
       [](const Trial& trial) { return std::to_string(trial.state.ranks[0].latest.step); });
   add("peak memory", [](const Trial& trial) { return format_bytes(fullest_card(trial).total()); });
+  const bool on_virtual_device =
+      before.state.ranks[0].latest.times.modelled && after.state.ranks[0].latest.times.modelled;
   for (const Measure& measure : all_measures()) {
     const auto value = [&](const Trial& trial) { return measure.of(trial.evidence.metrics()); };
     const auto goal = std::ranges::find(plan.goals, &measure, &Goal::measure);
-    if (goal == plan.goals.end() && std::isnan(value(before)) && std::isnan(value(after))) continue;
-    const bool modelled = measure.is_timed_by_device && after.state.ranks[0].latest.times.modelled;
+    const bool absent = std::isnan(value(before)) && std::isnan(value(after));
+    // Wall time on the virtual device is the CPU's, and says nothing of what a card would do.
+    const bool misleading = on_virtual_device && measure.name == "step_ms";
+    if (goal == plan.goals.end() && (absent || misleading)) continue;
+    const bool modelled = measure.is_timed_by_device && on_virtual_device;
     add(
         fmt::format("{}{}", measure.title, modelled ? " (modelled)" : ""),
-        [&](const Trial& trial) { return measure.text(value(trial)); },
+        [&](const Trial& trial) { return text_of(measure, trial); },
         goal == plan.goals.end()
             ? ""
             : fmt::format("{} the goal of {}", goal->is_met_by(value(after)) ? "meets" : "misses",

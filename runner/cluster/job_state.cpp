@@ -9,6 +9,7 @@ std::string name_of(Outcome outcome) { return outcome_names().at(static_cast<int
 void JobState::note(int rank, const RankEvent& event) {
   RankState& state = ranks.at(rank);
   state.last_event = event.kind;
+  state.refused = event.refused;
   if (event.kind == RankEvent::kFailed) note_trouble(Outcome::kFailed);
   if (event.kind == RankEvent::kTimedOut) note_trouble(Outcome::kHung);
   if (event.kind >= RankEvent::kStep) state.memory = event.metrics.memory;

@@ -19,8 +19,9 @@ std::string name_of(Outcome outcome);
 
 struct RankState {
   std::optional<RankEvent::Kind> last_event;
-  StepMetrics latest;  // Step 0 until it has finished one.
-  MemoryUse memory;    // At its peak.
+  StepMetrics latest;   // Step 0 until it has finished one.
+  MemoryUse memory;     // At its peak.
+  std::string refused;  // As in its last event.
   std::optional<ExitStatus> exit;
 
   // Whether it has said that it is stopping, or has stopped.

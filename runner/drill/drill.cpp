@@ -25,7 +25,6 @@ std::vector<T> shuffled(std::vector<T> items, const Plan& plan, std::string_view
 Drill::Drill(Plan plan, TrialSetup setup)
     : plan_(std::move(plan)),
       setup_(std::move(setup)),
-
       options_(shuffled(plan_.options, plan_, "options")),
       fixes_(shuffled(plan_.fixes, plan_, "fixes")),
       follow_ups_(plan_.lessons.follow_ups) {
@@ -76,13 +75,14 @@ Score Drill::score() const {
   const auto all_or_nothing = [](std::string name, bool right, int points) {
     return ScorePart{std::move(name), right ? points : 0, points};
   };
+  const auto is_named = [&](const Culprit& culprit) {
+    return culprit.is_named_by(diagnosis_->culprit, plan_.world.layout);
+  };
   const Sign* cited = cited_sign();
   Score score{{
       all_or_nothing("cause", diagnosis_ && diagnosis_->cause == plan_.cause, kCausePoints),
-      all_or_nothing(
-          "culprit",
-          diagnosis_ && plan_.culprit.is_named_by(diagnosis_->culprit, plan_.world.layout),
-          kCulpritPoints),
+      all_or_nothing("culprit", diagnosis_ && std::ranges::any_of(plan_.culprits, is_named),
+                     kCulpritPoints),
       {"line", cited == nullptr ? 0 : (cited->shows_cause() ? kLinePoints : kRelatedLinePoints),
        kLinePoints},
       all_or_nothing("fix", !attempts_.empty() && attempts_.front().fix->cures, kFixPoints),

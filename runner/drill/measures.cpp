@@ -12,6 +12,7 @@ using Steps = std::span<const StepMetrics>;
 
 std::string as_loss(double value) { return fmt::format("{:#.4g}", value); }
 std::string as_share(double value) { return fmt::format("{:.0f}%", 100 * value); }
+std::string as_tenths(double value) { return fmt::format("{:.1f}", value); }
 std::string as_whole(double value) { return fmt::format("{:.0f}", value); }
 
 // The first steps of a run set connections up, and a busy machine can delay any few.
@@ -46,6 +47,8 @@ const std::vector<Measure>& all_measures() {
        [](Steps steps) { return mean_of(steps).tokens_per_second(); }, as_whole},
       {"utilisation", "GPU utilisation", true, true,
        [](Steps steps) { return mean_of(steps).times.utilisation(); }, as_share},
+      {"device_step_ms", "ms a step", false, true,
+       [](Steps steps) { return mean_of(steps).times.total_ms(); }, as_tenths},
       {"step_ms", "wall ms a step", false, false, median_wall_ms, as_whole},
   };
   return measures;

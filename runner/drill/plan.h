@@ -84,7 +84,7 @@ struct Plan {
   World world;    // With the faults in it.
   Strings deeds;  // What the faults did.
 
-  Culprit culprit;
+  std::vector<Culprit> culprits;  // Each is a right answer. The first is the one that is revealed.
   std::vector<Outcome> outcomes;  // Any of these is as planned.
   std::vector<Sign> signs;
   std::vector<Option> options;  // In the scenario's order, as are the fixes.
@@ -93,6 +93,7 @@ struct Plan {
   Lessons lessons;
 
   // Throws BadInput.
+  const Culprit& culprit() const { return culprits.front(); }
   const Fix& fix(std::string_view id) const;
 };
 

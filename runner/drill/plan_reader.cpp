@@ -175,13 +175,12 @@ void read_fixes(const Entry& list, Plan& plan) {
 }
 
 void read_expectations(const Entry& root, const std::vector<Entry>& layers, Plan& plan) {
-  const Entry culprit = root["culprit"];
-  plan.culprit = culprit.blame([&] { return Culprit::parse(culprit.text(), plan.world); });
-  const Entry outcome = root["outcome"];
-  for (const Entry& each : outcome.is_list() ? outcome.items() : std::vector{outcome}) {
+  for (const Entry& each : root["culprit"].one_or_more()) {
+    plan.culprits.push_back(each.blame([&] { return Culprit::parse(each.text(), plan.world); }));
+  }
+  for (const Entry& each : root["outcome"].one_or_more()) {
     plan.outcomes.push_back(static_cast<Outcome>(each.one_of(outcome_names())));
   }
-  if (plan.outcomes.empty()) outcome.fail("'outcome' must not be empty");
   for (const Entry& layer : layers) {
     for (const Entry& sign : layer.items_of("sign")) plan.signs.push_back(read_sign(sign));
   }

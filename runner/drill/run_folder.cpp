@@ -91,15 +91,16 @@ Json timeline(const Plan& plan, const Trial& trial) {
 Json answer(const Plan& plan, const Changes& changes, const Trial& trial) {
   Json fixes = Json::array();
   for (const Fix& fix : plan.fixes) fixes.push_back({{"id", fix.id}, {"cures", fix.cures}});
-  return {{"format", kRunFolderFormat},
-          {"scenario", plan.scenario},
-          {"seed", plan.seed},
-          {"cause", plan.cause->id},
-          {"culprit", {{"node", or_null(plan.culprit.node)}, {"rank", or_null(plan.culprit.rank)}}},
-          {"reproduced", trial.reproduced()},
-          {"fix", changes.fix != nullptr ? Json(changes.fix->id) : Json()},
-          {"fixes", fixes},
-          {"timeline", timeline(plan, trial)}};
+  return {
+      {"format", kRunFolderFormat},
+      {"scenario", plan.scenario},
+      {"seed", plan.seed},
+      {"cause", plan.cause->id},
+      {"culprit", {{"node", or_null(plan.culprit().node)}, {"rank", or_null(plan.culprit().rank)}}},
+      {"reproduced", trial.reproduced()},
+      {"fix", changes.fix != nullptr ? Json(changes.fix->id) : Json()},
+      {"fixes", fixes},
+      {"timeline", timeline(plan, trial)}};
 }
 
 }  // namespace

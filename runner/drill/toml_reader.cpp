@@ -125,6 +125,12 @@ std::vector<Entry> Entry::items() const {
   return entries;
 }
 
+std::vector<Entry> Entry::one_or_more() const {
+  if (!is_list()) return {*this};
+  if (node_->as_array()->empty()) fail(fmt::format("'{}' must not be empty", name_));
+  return items();
+}
+
 std::vector<Entry> Entry::choices() const {
   constexpr std::size_t kMostChoices = 9;
   std::vector<Entry> entries = items();

@@ -41,6 +41,8 @@ class Entry {
   int integer(int least, int most) const;
   double real(double least, double most) const;
   std::vector<Entry> items() const;
+  // The items of a list that is not empty, or else the value itself.
+  std::vector<Entry> one_or_more() const;
   // The items of a list from which a learner picks by letter.
   std::vector<Entry> choices() const;
 

@@ -10,10 +10,11 @@ void* DeviceMemory::allocate(std::size_t bytes, const Purpose& purpose) {
   const std::size_t left = capacity_ - in_use();
   void* memory = bytes <= left ? device_.allocate(bytes) : nullptr;
   if (memory == nullptr) {
+    refused_ = fmt::format("{} ({})", format_bytes(bytes), purpose.text);
     throw OutOfMemory(
-        fmt::format("{} is out of memory: asked for {} ({}), {}; the capacity is {} and this "
+        fmt::format("{} is out of memory: asked for {}, {}; the capacity is {} and this "
                     "process holds {}: {}",
-                    device_.name(), format_bytes(bytes), purpose.text,
+                    device_.name(), refused_,
                     bytes <= left ? "which the card refused" : format_bytes(left) + " free",
                     format_bytes(capacity_), format_bytes(in_use()), now_.text()));
   }

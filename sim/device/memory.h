@@ -37,11 +37,14 @@ class DeviceMemory {
   std::size_t capacity() const { return capacity_; }
   std::size_t in_use() const { return now_.total(); }
   const MemoryUse& at_peak() const { return peak_; }
+  // The last request that failed, as "2.00 MiB (weights)". Empty if none has.
+  const std::string& refused() const { return refused_; }
 
  private:
   Device& device_;
   std::size_t capacity_;
   MemoryUse now_, peak_;
+  std::string refused_;
 };
 
 // An array in device memory. It starts uninitialised.

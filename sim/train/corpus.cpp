@@ -18,11 +18,22 @@ constexpr int kLargestShard = 1 << 20;
 constexpr int kMostFilesInAShard = 2048;
 constexpr int kNotALabel = kVocabulary;
 
+// A file, or a folder of samples.
+fs::path shard_path(const fs::path& folder, int shard, const Settings& settings) {
+  fs::path path = folder / shard_name(shard);
+  return settings.data_layout == "shards" ? path : path.replace_extension();
+}
+
 std::string sample_name(std::int64_t index) { return fmt::format("{:06}.sample", index); }
 
 }  // namespace
 
 std::string shard_name(int shard) { return fmt::format("shard-{:05}.bin", shard); }
+
+void remove_from_corpus(const fs::path& folder, const std::string& name) {
+  fs::remove(folder / name);
+  fs::remove_all((folder / name).replace_extension());
+}
 
 void write_corpus(const fs::path& folder, const Settings& settings, int world_size,
                   const std::set<std::int64_t>& unlabelled) {
@@ -40,7 +51,7 @@ void write_corpus(const fs::path& folder, const Settings& settings, int world_si
 
   Random random(settings.data_seed, "samples");
   for (int shard = 0; shard < kShardCount; ++shard) {
-    const fs::path path = folder / shard_name(shard);
+    const fs::path path = shard_path(folder, shard, settings);
     std::string contents;
     if (!packed) fs::create_directory(path);
     for (int i = 0; i < samples; ++i) {
@@ -102,11 +113,13 @@ Batch CorpusReader::read(std::int64_t first_sample, int sequences, int length) {
   for (std::int64_t number = first_sample; number < first_sample + sequences; ++number) {
     const auto shard = static_cast<int>(number / samples_per_shard_ % shards_);
     const std::int64_t index = number % samples_per_shard_;
-    const fs::path path = folder_ / shard_name(shard);
-    const std::string_view sample = settings_.data_layout == "shards"
-                                        ? sample_in(path, samples_per_shard_, index)
-                                        : sample_in(path / sample_name(index), 1, 0);
-    if (std::exchange(shard_, shard) != shard) log::info("data", "reading {}", path.string());
+    const fs::path path = shard_path(folder_, shard, settings_);
+    const bool packed = settings_.data_layout == "shards";
+    const std::string_view sample = packed ? sample_in(path, samples_per_shard_, index)
+                                           : sample_in(path / sample_name(index), 1, 0);
+    if (std::exchange(shard_, shard) != shard) {
+      log::info("data", "reading {}", (packed ? path : path / "*.sample").string());
+    }
     if (batch.add(sample, settings_.skip_unlabelled) == 0 && settings_.skip_unlabelled) {
       log::warning("data", "skipping sample {}, which has no label in its first {} tokens", number,
                    length);

@@ -16,8 +16,10 @@ inline constexpr int kShardCount = 8;
 inline constexpr const char* kCorpusIndex = "index.json";
 inline constexpr const char* kHeldOut = "held-out.bin";
 
-// "shard-00003.bin". With a file for each sample, this is a folder of them.
+// "shard-00003.bin". With a file for each sample, the folder "shard-00003" takes its place.
 std::string shard_name(int shard);
+// Deletes the index, or a shard in either layout.
+void remove_from_corpus(const fs::path& folder, const std::string& name);
 
 // A shard feeds five steps of this job, unless that would take more than 1 MiB; after the last one
 // the job starts another epoch. The `unlabelled` samples have every label masked.

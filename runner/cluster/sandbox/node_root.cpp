@@ -55,8 +55,7 @@ void stage_job(const World& world, const Node& node) {
   mount_new("tmpfs", node_path::kData);
   write_corpus(node_path::kData, world.settings, world.layout.world_size(),
                world.unlabelled_samples);
-  for (const std::string& file : node.absent_data)
-    fs::remove_all(fs::path(node_path::kData) / file);
+  for (const std::string& file : node.absent_data) remove_from_corpus(node_path::kData, file);
 }
 
 }  // namespace

@@ -57,6 +57,21 @@ TEST_F(DrillTest, EachPartIsScoredAndAHintIsPaidForOnce) {
               AllOf(HasSubstr("line 1 does not show it"), HasSubstr("Score: 45/100")));
 }
 
+TEST_F(DrillTest, AMissingShardStaysMissingInAnotherLayout) {
+  EXPECT_THAT(play("rerun data_layout=files\nerrors\n"),
+              ContainsRegex("cannot open /data/shard-0000[12]/[0-9]+.sample"));
+}
+
+TEST_F(DrillTest, AnyListedCulpritIsRight) {
+  const std::string text =
+      sample_scenario({{R"(culprit = "${victim}")", R"(culprit = ["${victim}", "job"])"}});
+  const auto blame = [&](const std::string& culprit) {
+    return play("diagnose\nTraining samples are missing\n" + culprit + "\nskip\n", 1, text);
+  };
+  EXPECT_THAT(blame("job"), AllOf(HasSubstr("Score: 60/100"), HasSubstr("Culprit: node1.")));
+  EXPECT_THAT(blame("node0"), HasSubstr("Score: 45/100"));
+}
+
 TEST_F(DrillTest, GivingUpRevealsAndLeavingDoesNot) {
   EXPECT_THAT(play("reveal\n"), AllOf(HasSubstr("The explanation."), HasSubstr("Score: 0/100")));
   for (const char* input : {"", "quit\nreveal\n", "diagnose\na\nnode1\n", "diagnose\na\nback\n"}) {

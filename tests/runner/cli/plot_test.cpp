@@ -27,6 +27,17 @@ TEST(Plot, ADivergenceGetsALogScaleAndMarksWhatIsNotFinite) {
   EXPECT_EQ(trim(rows.at(1)), "1e+09 ┤  • x x");
 }
 
+TEST(Plot, AFlatSeriesIsDrawnAgainstZero) {
+  const Strings rows = plot(with_losses({2, 2}), "loss", 80);
+  EXPECT_EQ(trim(rows.at(1)), "2 ┤• •");
+  EXPECT_EQ(trim(rows.at(12)), "0 ┤");
+}
+
+TEST(Plot, NoAxisIsMadeUpForASeriesWithNoNumber) {
+  EXPECT_THAT(plot(with_losses({NAN, NAN}), "loss", 80),
+              ElementsAre("The mean loss is not finite at any of 2 steps."));
+}
+
 TEST(Plot, ALongJobFitsANarrowScreen) {
   const Strings rows = plot(with_losses(std::vector<double>(5000, 2)), "loss", 30);
   EXPECT_THAT(rows.back(), AllOf(testing::EndsWith("5000"), testing::SizeIs(testing::Le(30))));

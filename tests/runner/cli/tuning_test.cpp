@@ -70,6 +70,13 @@ TEST_F(Tuning, AnySettingCanBeRerunAndIsShownBesideTheFirstRun) {
   EXPECT_EQ(std::distance(fs::directory_iterator(run / "reruns"), {}), 1);
 }
 
+TEST_F(Tuning, ARerunThatFailsShowsHow) {
+  EXPECT_THAT(
+      play("rerun width=512\nmemory\nrerun learning_rate=1000000\n"),
+      AllOf(ContainsRegex("last loss +[0-9.]+ +-"), ContainsRegex("Refused: [0-9.]+ MiB \\("),
+            ContainsRegex("last loss +[0-9.]+ +nan")));
+}
+
 TEST_F(Tuning, AFollowUpIsAskedAfterTheCureOrElseExplainedInTheReveal) {
   EXPECT_THAT(
       play("diagnose\nFull precision is making the job slow\njob\nskip\nUse fp16\nA stopwatch\n"),

@@ -21,7 +21,7 @@ class ScenarioTest : public testing::Test {
 
 TEST_F(ScenarioTest, TheFirstFormatLoads) {
   const Plan plan = load(sample_scenario()).plan(1, {});
-  EXPECT_EQ(plan.culprit.node, "node1");
+  EXPECT_EQ(plan.culprit().node, "node1");
   EXPECT_EQ(plan.world.settings.steps, 12);
   EXPECT_THAT(plan.world.nodes[0].absent_data, IsEmpty());
   EXPECT_THAT(plan.world.nodes[1].absent_data, ElementsAre(ContainsRegex("shard-0000[12].bin")));
@@ -95,7 +95,7 @@ TEST_F(ScenarioTest, AWorkerNeedsASecondNode) {
 
 TEST_F(ScenarioTest, OneThatNamesAThirdNodeLoadsOnThree) {
   write_file(folder / "s.toml", sample_scenario({{R"({ node = "worker" })", R"("node2")"}}));
-  EXPECT_EQ(Scenario(folder / "s.toml", {3, 1}).plan(1, {3, 1}).culprit.node, "node2");
+  EXPECT_EQ(Scenario(folder / "s.toml", {3, 1}).plan(1, {3, 1}).culprit().node, "node2");
 }
 
 TEST(Culprit, TheOnlyNodeIsAlsoTheWholeJob) {
@@ -113,7 +113,7 @@ TEST(Scenarios, TheSeedFixesTheDrillAndVariesVictimAddressesAndLook) {
   for (Seed seed = 1; seed <= 40; ++seed) {
     const Plan plan = scenario.plan(seed, {4, 2});
     EXPECT_EQ(plan.deeds, scenario.plan(seed, {4, 2}).deeds);
-    victims.insert(plan.culprit.text());
+    victims.insert(plan.culprit().text());
     addresses.insert(plan.world.master().address);
     deeds.insert(plan.deeds.at(0));
     meetings.insert(plan.world.settings.rendezvous);
