@@ -31,7 +31,6 @@ void for_each_field(Metrics& metrics, Visit visit) {
   field("tokens", metrics.tokens);
   field("labels", metrics.labels);
   field("global_tokens", metrics.global_tokens);
-  field("peak_bytes", metrics.peak_bytes);
   for (int kind = 0; kind < MemoryUse::kKinds; ++kind) {
     field(fmt::format("memory/{}", MemoryUse::kNames[kind]), metrics.memory.bytes[kind]);
   }
@@ -47,6 +46,7 @@ Json to_json(const StepMetrics& metrics) {
   Json json;
   for_each_field(metrics,
                  [&](const Json::json_pointer& at, const auto& value) { json[at] = value; });
+  json["peak_bytes"] = metrics.memory.total();
   json[metrics.times.label()]["utilisation"] = metrics.times.utilisation();
   json[metrics.times.label()]["tokens_per_second"] = metrics.tokens_per_second();
   return json;

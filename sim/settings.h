@@ -65,6 +65,8 @@ struct Settings {
     return micro_batch * grad_accumulation * replicas(world_size);
   }
   int length_at(int step) const;
+  bool packs_samples() const { return data_layout == "shards"; }
+  bool scales_loss() const { return precision == "fp16"; }
   bool starts_from_base() const { return pretrained || lora_rank > 0; }
 
   // One "name = value" line for each setting.

@@ -61,7 +61,8 @@ void show_goals(Screen& screen, const Plan& plan, const Trial& trial) {
       screen.line({fmt::format("The run gave no number for its goal: {}.", goal.text())});
       continue;
     }
-    const bool modelled = measure.is_timed_by_device && trial.state.ranks[0].latest.times.modelled;
+    const bool modelled =
+        measure.timing == Measure::kByDevice && trial.state.ranks[0].latest.times.modelled;
     screen.line(
         {fmt::format("Reached: {} {}{}, which {} the goal of {}.", measure.title,
                      measure.text(value), modelled ? " (modelled)" : "",

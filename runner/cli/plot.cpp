@@ -26,7 +26,7 @@ constexpr std::array<Metric, 5> kMetrics = {{
     {"grad_norm", "gradient norm", [](const StepMetrics& m) { return m.grad_norm; }},
     {"lr", "learning rate", [](const StepMetrics& m) { return m.learning_rate; }},
     {"memory", "peak GPU memory in MiB",
-     [](const StepMetrics& m) { return static_cast<double>(m.peak_bytes) / (1U << 20U); }},
+     [](const StepMetrics& m) { return static_cast<double>(m.memory.total()) / (1U << 20U); }},
     {"step_ms", "step time in ms", [](const StepMetrics& m) { return m.step_ms; }},
 }};
 

@@ -192,9 +192,9 @@ void show_comparison(Screen& screen, const Plan& plan, const Trial& before, cons
     const auto goal = std::ranges::find(plan.goals, &measure, &Goal::measure);
     const bool absent = std::isnan(value(before)) && std::isnan(value(after));
     // Wall time on the virtual device is the CPU's, and says nothing of what a card would do.
-    const bool misleading = on_virtual_device && measure.name == "step_ms";
+    const bool misleading = on_virtual_device && measure.timing == Measure::kByWall;
     if (goal == plan.goals.end() && (absent || misleading)) continue;
-    const bool modelled = measure.is_timed_by_device && on_virtual_device;
+    const bool modelled = measure.timing == Measure::kByDevice && on_virtual_device;
     add(
         fmt::format("{}{}", measure.title, modelled ? " (modelled)" : ""),
         [&](const Trial& trial) { return text_of(measure, trial); },

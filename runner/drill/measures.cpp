@@ -37,19 +37,19 @@ double Measure::of(const std::vector<StepMetrics>& metrics) const {
 
 const std::vector<Measure>& all_measures() {
   static const std::vector<Measure> measures = {
-      {"loss", "last loss", false, false, [](Steps steps) { return steps.back().global_loss; },
-       as_loss},
-      {"held_out_loss", "held-out loss", false, false,
+      {"loss", "last loss", false, Measure::kUntimed,
+       [](Steps steps) { return steps.back().global_loss; }, as_loss},
+      {"held_out_loss", "held-out loss", false, Measure::kUntimed,
        [](Steps steps) { return steps.back().held_out_loss; }, as_loss},
-      {"grad_noise", "gradient noise", false, false,
+      {"grad_noise", "gradient noise", false, Measure::kUntimed,
        [](Steps steps) { return mean_of(steps).grad_noise; }, as_share},
-      {"tokens_per_second", "tokens a second", true, true,
+      {"tokens_per_second", "tokens a second", true, Measure::kByDevice,
        [](Steps steps) { return mean_of(steps).tokens_per_second(); }, as_whole},
-      {"utilisation", "GPU utilisation", true, true,
+      {"utilisation", "GPU utilisation", true, Measure::kByDevice,
        [](Steps steps) { return mean_of(steps).times.utilisation(); }, as_share},
-      {"device_step_ms", "ms a step", false, true,
+      {"device_step_ms", "ms a step", false, Measure::kByDevice,
        [](Steps steps) { return mean_of(steps).times.total_ms(); }, as_tenths},
-      {"step_ms", "wall ms a step", false, false, median_wall_ms, as_whole},
+      {"step_ms", "wall ms a step", false, Measure::kByWall, median_wall_ms, as_whole},
   };
   return measures;
 }

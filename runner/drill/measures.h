@@ -10,10 +10,12 @@
 namespace rankdrill {
 
 struct Measure {
+  // The device's times are modelled on the virtual one.
+  enum Timing { kUntimed, kByDevice, kByWall };
   std::string_view name;
   std::string_view title;
   bool more_is_better;
-  bool is_timed_by_device;  // And so modelled, on the virtual one.
+  Timing timing;
   // Of one rank's steps, of which there is at least one.
   double (*of_rank)(std::span<const StepMetrics>);
   std::string (*format)(double);

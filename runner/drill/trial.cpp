@@ -16,12 +16,16 @@ World changed_world(const Plan& plan, const Changes& changes, const Platform& pl
   return world;
 }
 
+namespace {
+
 void check_platform(const Plan& plan, const Platform& platform) {
-  const auto timed = [](const Goal& goal) { return goal.measure->is_timed_by_device; };
+  const auto timed = [](const Goal& goal) { return goal.measure->timing == Measure::kByDevice; };
   if (platform.on_gpu() && std::ranges::any_of(plan.goals, timed)) {
     throw CannotRun("this drill's goal is set for the virtual GPU's clock; use --device virtual");
   }
 }
+
+}  // namespace
 
 Trial run_trial(const Plan& plan, const Changes& changes, const TrialSetup& setup) {
   check_platform(plan, setup.platform);

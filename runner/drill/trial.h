@@ -43,8 +43,6 @@ struct TrialSetup {
 };
 
 // Throws CannotRun if the plan's goals could not be judged on this platform.
-void check_platform(const Plan& plan, const Platform& platform);
-
 Trial run_trial(const Plan& plan, const Changes& changes, const TrialSetup& setup);
 
 }  // namespace rankdrill

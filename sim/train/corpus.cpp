@@ -21,7 +21,7 @@ constexpr int kNotALabel = kVocabulary;
 // A file, or a folder of samples.
 fs::path shard_path(const fs::path& folder, int shard, const Settings& settings) {
   fs::path path = folder / shard_name(shard);
-  return settings.data_layout == "shards" ? path : path.replace_extension();
+  return settings.packs_samples() ? path : path.replace_extension();
 }
 
 std::string sample_name(std::int64_t index) { return fmt::format("{:06}.sample", index); }
@@ -37,7 +37,7 @@ void remove_from_corpus(const fs::path& folder, const std::string& name) {
 
 void write_corpus(const fs::path& folder, const Settings& settings, int world_size,
                   const std::set<std::int64_t>& unlabelled) {
-  const bool packed = settings.data_layout == "shards";
+  const bool packed = settings.packs_samples();
   const int tokens = settings.sequence_length + 1;
   const int samples = std::min(kStepsPerShard * settings.global_batch(world_size),
                                packed ? kLargestShard / tokens : kMostFilesInAShard);
@@ -105,7 +105,7 @@ CorpusReader::CorpusReader(fs::path folder, Settings settings)
   }
   log::info("data", "{} lists {} shards of {} samples, in {} files",
             (folder_ / kCorpusIndex).string(), shards_, samples_per_shard_,
-            shards_ * (settings_.data_layout == "shards" ? 1 : samples_per_shard_));
+            shards_ * (settings_.packs_samples() ? 1 : samples_per_shard_));
 }
 
 Batch CorpusReader::read(std::int64_t first_sample, int sequences, int length) {
@@ -114,7 +114,7 @@ Batch CorpusReader::read(std::int64_t first_sample, int sequences, int length) {
     const auto shard = static_cast<int>(number / samples_per_shard_ % shards_);
     const std::int64_t index = number % samples_per_shard_;
     const fs::path path = shard_path(folder_, shard, settings_);
-    const bool packed = settings_.data_layout == "shards";
+    const bool packed = settings_.packs_samples();
     const std::string_view sample = packed ? sample_in(path, samples_per_shard_, index)
                                            : sample_in(path / sample_name(index), 1, 0);
     if (std::exchange(shard_, shard) != shard) {

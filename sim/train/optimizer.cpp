@@ -30,7 +30,7 @@ Optimizer::Optimizer(DeviceMemory& memory, Parameters& parameters, Settings sett
       partial_sums_(memory, 256, {"the gradient norm"}) {
   device_.launch(Fill{means_.size(), means_.data(), 0});
   device_.launch(Fill{variances_.size(), variances_.data(), 0});
-  counters_.upload(std::array{0.0F, settings_.precision == "fp16" ? 65'536.0F : 1.0F, 0.0F});
+  counters_.upload(std::array{0.0F, settings_.scales_loss() ? 65'536.0F : 1.0F, 0.0F});
 }
 
 float Optimizer::loss_scale() const { return counters_.download()[kLossScale]; }
@@ -52,7 +52,7 @@ double Optimizer::step(int step) {
   constexpr float kSoundStepsToDouble = 200;
   const double norm = gradient_norm();
   std::vector<float> counters = counters_.download();
-  const bool scales = settings_.precision == "fp16";
+  const bool scales = settings_.scales_loss();
   if (scales && !std::isfinite(norm)) {
     counters[kLossScale] = std::max(counters[kLossScale] / 2, 1.0F);
     counters[kSoundSteps] = 0;

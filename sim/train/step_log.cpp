@@ -25,7 +25,7 @@ void log_model(const Settings& settings, Model& model, const DeviceMemory& memor
 
 void StepLog::add(const StepMetrics& m, std::size_t memory_in_use) {
   constexpr std::size_t kStepsInAProfile = 10;
-  const bool scales = settings_.precision == "fp16";
+  const bool scales = settings_.scales_loss();
   // A NaN's sign means nothing, and "-nan" would only puzzle a reader.
   log::info("train",
             "step {}/{} | loss {:#.4g} | labels {} | grad norm {:#.3g} | lr {:.2e}{} | memory {} | "

@@ -46,8 +46,7 @@ struct StepMetrics {
   std::int64_t tokens = 0;
   std::int64_t labels = 0;
   std::int64_t global_tokens = 0;
-  std::int64_t peak_bytes = 0;
-  MemoryUse memory;  // At that peak.
+  MemoryUse memory;  // At its peak so far.
   double step_ms = 0;
   StepTimes times;
 

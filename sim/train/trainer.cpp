@@ -149,7 +149,6 @@ StepMetrics Trainer::train_step(CorpusReader& corpus, StepTrace& trace) {
   metrics.grad_noise = noise_share(mean_over_ranks(own_norm * own_norm),
                                    metrics.grad_norm * metrics.grad_norm, replicas_);
   metrics.memory = memory_.at_peak();
-  metrics.peak_bytes = metrics.memory.total();
   metrics.step_ms = 1000 * seconds_since(began);
   return metrics;
 }

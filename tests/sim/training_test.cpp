@@ -37,7 +37,7 @@ TEST_F(Training, FourMicroBatchesOfTwoMatchOneOfEightInLessMemory) {
   const auto whole = train(2, {"micro_batch=8"});
   const auto parts = train(2, {"micro_batch=2", "grad_accumulation=4"});
   expect_same_training(parts, whole);
-  EXPECT_LT(parts.at(0).peak_bytes, whole.at(0).peak_bytes * 2 / 3);
+  EXPECT_LT(parts.at(0).memory.total(), whole.at(0).memory.total() * 2 / 3);
 }
 
 // The one rank's gradients are those that ModelTest holds against finite differences.
