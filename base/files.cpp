@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/provisional.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -61,9 +62,10 @@ void write_file(const fs::path& path, std::string_view bytes, mode_t mode) {
 }
 
 void replace_file(const fs::path& path, std::string_view bytes, mode_t mode) {
-  const fs::path partial = path.string() + ".partial-" + std::to_string(getpid());
-  write_file(partial, bytes, mode);
-  fs::rename(partial, path);
+  Provisional partial(path.string() + ".partial-" + std::to_string(getpid()));
+  write_file(partial.path(), bytes, mode);
+  fs::rename(partial.path(), path);
+  partial.keep();
 }
 
 fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }

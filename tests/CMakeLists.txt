@@ -4,7 +4,7 @@ include(GoogleTest)
 # A test spends its time in the code under test, and optimising it costs more than it saves.
 add_compile_options(-O0)
 
-add_library(test_support support/cli.cpp support/temp_folder.cpp)
+add_library(test_support support/cli.cpp)
 target_link_libraries(test_support PUBLIC drill GTest::gmock_main)
 target_compile_definitions(test_support PUBLIC RANKDRILL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
@@ -22,7 +22,8 @@ add_library(device_tests OBJECT sim/checkpoint_test.cpp sim/device_test.cpp
                                 sim/kernel_check_test.cpp sim/model_test.cpp sim/optimizer_test.cpp)
 target_link_libraries(device_tests PUBLIC test_support rapidcheck)
 
-add_test_program(sim_tests "" base/text_test.cpp sim/corpus_test.cpp sim/memory_test.cpp
+add_test_program(sim_tests "" base/provisional_test.cpp base/text_test.cpp
+                 sim/corpus_test.cpp sim/memory_test.cpp
                  sim/settings_test.cpp sim/roofline_test.cpp sim/store_test.cpp sim/stream_test.cpp
                  sim/watchdog_test.cpp sim/host_math_test.cpp sim/idle_test.cpp
                  sim/lazy_pages_test.cpp sim/vectors_test.cpp)

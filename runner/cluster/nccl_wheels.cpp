@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "base/provisional.h"
 #include "runner/cluster/command_pool.h"
 #include "runner/cluster/platform.h"
 
@@ -45,30 +46,13 @@ Strings find_pip(const NcclWheel& wheel) {
       how_to_do_without(wheel));
 }
 
-// The one folder in which a fetch is put together. What a killed fetch left there is cleared.
-class PartialFetch {
- public:
-  PartialFetch() {
-    fs::create_directories(fetched_wheels_folder());
-    lock_ = open_file(fetched_wheels_folder() / ".lock", O_RDWR | O_CREAT);
-    if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-      throw CannotRun("another get-nccl is running; try again when it has ended");
-    fs::remove_all(path_);
-    fs::create_directory(path_);
-  }
-  ~PartialFetch() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  PartialFetch(const PartialFetch&) = delete;
-  PartialFetch& operator=(const PartialFetch&) = delete;
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_ = fetched_wheels_folder() / ".partial";
-  Descriptor lock_;
-};
+Descriptor lock_fetching() {
+  fs::create_directories(fetched_wheels_folder());
+  Descriptor lock = open_file(fetched_wheels_folder() / ".lock", O_RDWR | O_CREAT);
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw CannotRun("another get-nccl is running; try again when it has ended");
+  return lock;
+}
 
 // "rankdrill" if that name leads here.
 std::string own_command_name() {
@@ -116,7 +100,10 @@ bool is_fetched(const NcclWheel& wheel) {
 
 void fetch_wheel(const NcclWheel& wheel) {
   Strings pip = find_pip(wheel);
-  const PartialFetch partial;
+  const Descriptor lock = lock_fetching();
+  const Provisional partial(fetched_wheels_folder() / ".partial");
+  fs::remove_all(partial.path());  // What a killed fetch left.
+  fs::create_directory(partial.path());
   const fs::path target = partial.path() / "wheel";
   pip.insert(pip.end(), {"install", "--no-deps", "--require-hashes", "--only-binary=:all:",
                          "--no-compile", "--no-cache-dir", "--no-user", "--no-input",

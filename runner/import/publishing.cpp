@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "base/provisional.h"
 #include "runner/drill/findings.h"
 #include "runner/drill/pruning.h"
 #include "runner/drill/recorded_plan.h"
@@ -59,9 +60,7 @@ Strings publish(const ScrubbedCopy& copy, const Draft& draft, const fs::path& fo
     fs::create_directories(logs);
     fs::copy(RunPaths{copy.folder()}.logs(), logs, fs::copy_options::recursive);
     // Last, so that a folder with this file is complete.
-    Provisional last(whole / kRecordingFile);
-    write_file(last.path(), answer);
-    last.keep();
+    replace_file(whole / kRecordingFile, answer);
     made.keep();
   } catch (const fs::filesystem_error& error) {
     const int number = error.code().value();

@@ -4,8 +4,6 @@
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 
-#include <cstdlib>
-
 #include "runner/cluster/run_paths.h"
 #include "runner/import/attribution.h"
 #include "runner/import/file_names.h"
@@ -15,12 +13,6 @@
 
 namespace rankdrill::importing {
 namespace {
-
-fs::path make_temporary_folder() {
-  std::string name = fs::temp_directory_path() / "rankdrill-import-XXXXXX";
-  checked(mkdtemp(name.data()) != nullptr ? 0 : -1, "cannot create " + name);
-  return name;
-}
 
 // The words in which triage speaks of failures.
 Strings terms_in(const triage::Knowledge& knowledge) {
@@ -41,14 +33,9 @@ void name_from(const fs::path& folder, std::vector<triage::Observation>& observa
 
 }  // namespace
 
-Provisional::~Provisional() {
-  std::error_code ignored;
-  if (!path_.empty()) fs::remove_all(path_, ignored);
-}
-
 ScrubbedCopy::ScrubbedCopy(const std::vector<Log>& originals, const Wishes& wishes,
                            const triage::Knowledge& knowledge)
-    : folder_(make_temporary_folder()), scrubber_(wishes, terms_in(knowledge)) {
+    : scrubber_(wishes, terms_in(knowledge)) {
   Strings nodes = Attribution(originals).nodes();
   for (const Log& log : originals) {
     scrubber_.study(log.lines);

@@ -1,25 +1,11 @@
 // The logs as a recording will have them, in a temporary folder until they are published.
 #pragma once
 
+#include "base/provisional.h"
 #include "runner/import/logs.h"
 #include "runner/import/scrubber.h"
 
 namespace rankdrill::importing {
-
-// A file or a folder that is removed, with all that is in it, unless it is kept.
-class Provisional {
- public:
-  explicit Provisional(fs::path path) : path_(std::move(path)) {}
-  ~Provisional();
-  Provisional(const Provisional&) = delete;
-  Provisional& operator=(const Provisional&) = delete;
-
-  const fs::path& path() const { return path_; }
-  void keep() { path_.clear(); }
-
- private:
-  fs::path path_;
-};
 
 class ScrubbedCopy {
  public:
@@ -39,7 +25,7 @@ class ScrubbedCopy {
  private:
   std::string node_of_file(const fs::path& original);
 
-  Provisional folder_;
+  TempFolder folder_;
   Scrubber scrubber_;
   std::vector<Log> logs_;
   std::vector<Change> changes_;

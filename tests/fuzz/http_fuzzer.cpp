@@ -10,10 +10,10 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/asio/read.hpp>
 
+#include "base/provisional.h"
 #include "runner/drill/run_folder.h"
 #include "runner/web/router.h"
 #include "tests/fuzz/fuzzers.h"
-#include "tests/support/temp_folder.h"
 
 namespace rankdrill::fuzz {
 namespace {

@@ -1,11 +1,11 @@
 // What a trainer takes from strangers: a folder to drill, and logs to scrub.
 #include "base/errors.h"
+#include "base/provisional.h"
 #include "runner/import/attribution.h"
 #include "runner/import/plain_text.h"
 #include "runner/import/replay.h"
 #include "runner/import/scrubber.h"
 #include "tests/fuzz/fuzzers.h"
-#include "tests/support/temp_folder.h"
 
 namespace rankdrill::fuzz {
 namespace {

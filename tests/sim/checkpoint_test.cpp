@@ -1,7 +1,7 @@
 #include "sim/train/checkpoint.h"
 
+#include "base/provisional.h"
 #include "tests/support/device_test.h"
-#include "tests/support/temp_folder.h"
 
 namespace rankdrill {
 namespace {

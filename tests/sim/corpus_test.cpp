@@ -1,7 +1,7 @@
 #include "sim/train/corpus.h"
 
+#include "base/provisional.h"
 #include "tests/support/matchers.h"
-#include "tests/support/temp_folder.h"
 
 namespace rankdrill {
 namespace {

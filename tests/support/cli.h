@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/provisional.h"
 #include "runner/cluster/process.h"
 #include "tests/support/matchers.h"
-#include "tests/support/temp_folder.h"
 
 namespace rankdrill {
 

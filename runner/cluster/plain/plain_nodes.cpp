@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "base/errors.h"
+#include "base/provisional.h"
 #include "base/shared_file.h"
 #include "runner/node/firewall_file.h"
 #include "sim/node_paths.h"
@@ -31,24 +32,6 @@ NodeNetwork::Name network_name(std::string_view text) {
   text.copy(name.data(), name.size() - 1);
   return name;
 }
-
-class Scratch {
- public:
-  Scratch() : path_(fs::temp_directory_path() / "rankdrill-XXXXXX") {
-    checked(mkdtemp(path_.data()) != nullptr ? 0 : -1, "cannot create " + path_);
-  }
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 }  // namespace
 
@@ -204,7 +187,7 @@ void PlainNodes::furnish(int node, const std::function<void(const std::string&)>
 
   const Descriptor archive(checked(memfd_create("archive", MFD_CLOEXEC), "memfd"));
   {
-    const Scratch scratch;
+    const TempFolder scratch;
     write_all_under(scratch.path());
     const Command tar{{find_program("tar").value_or("/bin/tar"), "-cC", scratch.path(), "."},
                       {},

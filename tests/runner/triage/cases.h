@@ -1,10 +1,10 @@
 // The logs in tests/data/triage, and triage of any text.
 #pragma once
 
+#include "base/provisional.h"
 #include "runner/drill/toml_reader.h"
 #include "runner/triage/knowledge.h"
 #include "runner/triage/triage.h"
-#include "tests/support/temp_folder.h"
 
 namespace rankdrill::triage {
 

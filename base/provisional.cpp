@@ -1,0 +1,55 @@
+#include "base/provisional.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace rankdrill {
+namespace {
+
+constexpr std::string_view kTempPrefix = "rankdrill-scratch-";
+
+Descriptor open_folder(const fs::path& path) {
+  return Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+// Where the file system has no locks, nothing counts as abandoned.
+void clear_abandoned(const fs::path& parent) {
+  std::error_code error;
+  for (fs::directory_iterator each(parent, error), end; each != end; each.increment(error)) {
+    if (!each->path().filename().string().starts_with(kTempPrefix)) continue;
+    const Descriptor folder = open_folder(each->path());
+    struct stat status {};
+    if (fstat(folder.get(), &status) == 0 && status.st_uid == geteuid() &&
+        flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
+      fs::remove_all(each->path(), error);
+  }
+}
+
+fs::path make_locked_folder(Descriptor& lock) {
+  const fs::path parent = fs::temp_directory_path();
+  clear_abandoned(parent);
+  // Another process may clear the new folder in the moment before it is locked.
+  for (;;) {
+    std::string name = (parent / kTempPrefix).string() + "XXXXXX";
+    checked(mkdtemp(name.data()) != nullptr ? 0 : -1,
+            "cannot create a folder in " + parent.string());
+    lock = open_folder(name);
+    TEMP_FAILURE_RETRY(flock(lock.get(), LOCK_EX));
+    if (fs::exists(name)) return name;
+  }
+}
+
+}  // namespace
+
+Provisional::~Provisional() {
+  std::error_code ignored;
+  if (!path_.empty()) fs::remove_all(path_, ignored);
+}
+
+TempFolder::TempFolder() : folder_(make_locked_folder(lock_)) {}
+
+}  // namespace rankdrill
