@@ -1,11 +1,12 @@
 #include "base/files.h"
-#include "base/provisional.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
+
+#include "base/provisional.h"
 
 namespace rankdrill {
 
