@@ -29,6 +29,15 @@ TEST(Text, PrintableKeepsTextAndDisarmsControlSequences) {
   EXPECT_EQ(printable("cut \xe2\x94"), "cut \uFFFD\uFFFD");
 }
 
+TEST(Text, PrintableGivesOnlyWhatAStrictReaderOfUtf8Takes) {
+  for (const char* invalid : {"\xe0\x80\x9b", "\xed\xa0\x80"})
+    EXPECT_EQ(printable(invalid), "\uFFFD\uFFFD\uFFFD");
+  for (const char* invalid : {"\xf0\x8f\xbf\xbf", "\xf4\x90\x80\x80"})
+    EXPECT_EQ(printable(invalid), "\uFFFD\uFFFD\uFFFD\uFFFD");
+  for (const char* valid : {"\u0800", "\uD7FF", "\U00010000", "\U0010FFFF"})
+    EXPECT_EQ(printable(valid), valid);
+}
+
 TEST(Text, NumbersMustBeWholeAndInRange) {
   EXPECT_EQ(parse_integer("n", "7", 1, 7), 7);
   for (const char* text : {"8", "0", "7x", "", "1.5", "99999999999999999999"}) {
