@@ -71,4 +71,10 @@ void replace_file(const fs::path& path, std::string_view bytes, mode_t mode) {
 
 fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
 
+std::string this_host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
 }  // namespace rankdrill

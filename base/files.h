@@ -64,5 +64,6 @@ void replace_file(const fs::path& path, std::string_view bytes, mode_t mode = 06
 
 // The running executable.
 fs::path own_program();
+std::string this_host_name();
 
 }  // namespace rankdrill

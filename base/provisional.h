@@ -21,7 +21,7 @@ class Provisional {
 };
 
 // A new, private folder under $TMPDIR, locked for as long as this lasts. Making one first clears
-// those that this user's killed processes left.
+// those that this user's killed processes left on this host.
 class TempFolder {
  public:
   TempFolder();

@@ -50,10 +50,8 @@ void log_termination() {
 }
 
 void log_start(const Peers& peers, const Settings& settings) {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
   log::info("main", "rank {} of {} on {}, local rank {}, pid {}", peers.rank, peers.world_size,
-            host.data(), peers.local_rank, getpid());
+            this_host_name(), peers.local_rank, getpid());
   if (std::getenv("OMP_NUM_THREADS") == nullptr && peers.local_rank == 0) {
     log::warning("main", "OMP_NUM_THREADS is not set; each rank computes on one thread");
   }

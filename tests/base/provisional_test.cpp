@@ -36,5 +36,17 @@ TEST(TempFolder, TheNextClearsWhatAKilledProcessLeftAndNothingInUse) {
   EXPECT_TRUE(fs::is_empty(next.path()));
 }
 
+TEST(TempFolder, LeavesThoseOfOtherHostsAlone) {
+  const TempFolder own;
+  std::string name = own.path().filename();
+  char& digit_of_host = name.at(name.find('-') + 1);
+  digit_of_host = digit_of_host == '0' ? '1' : '0';
+  const Provisional others(own.path().parent_path() / name);
+  fs::create_directory(others.path());
+
+  const TempFolder next;
+  EXPECT_TRUE(fs::exists(others.path()));
+}
+
 }  // namespace
 }  // namespace rankdrill
