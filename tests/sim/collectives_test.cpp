@@ -3,8 +3,10 @@
 #include <cstdlib>
 #include <map>
 
+#include "base/shared_file.h"
 #include "runner/cluster/cluster.h"
 #include "runner/cluster/nccl_search.h"
+#include "sim/node_paths.h"
 #include "tests/support/cli.h"
 
 namespace rankdrill {
@@ -116,13 +118,26 @@ Result run_train(Strings arguments) {
 }
 
 TEST(TrainProgram, GivesTheVersionOfAnyNcclWithNoDevice) {
+  const TempFolder node;
+  const fs::path cards = node.path().string() + node_path::kCards;
+  fs::create_directories(cards.parent_path());
+  write_shared(cards, vgpu::NodeCards{.count = 0});
   Command command{
       {own_program().parent_path() / "libexec/train", "--nccl", FUTURE_NCCL, "--nccl-version"},
-      Environment{{"CUDA_VISIBLE_DEVICES", ""}}};
+      Environment{{node_path::kRootVariable, node.path().string()}}};
   const Result result = run_program(std::move(command));
   EXPECT_TRUE(result.status.ok()) << result.err;
   EXPECT_EQ(result.out, "2.99.1\n");
   EXPECT_EQ(run_train({"--nccl-version"}).status.code, 2);
+}
+
+TEST(TrainProgram, HasVirtualCardsWhicheverRealOnesTheUserHasChosen) {
+  for (const char* chosen : {"", "-1", "GPU-8f2c"}) {
+    const Result result = run_program(
+        {{own_program().parent_path() / "libexec/train", "--nccl", wheel("2.28"), "--probe"},
+         Environment{{"CUDA_VISIBLE_DEVICES", chosen}}});
+    EXPECT_TRUE(result.status.ok()) << chosen << ": " << result.err;
+  }
 }
 
 TEST(TrainProgram, ChecksTheKernelsOfTheGpuThatItIsGiven) {

@@ -33,7 +33,7 @@ Holding& CardState::hold() {
 }
 
 NodeCards& NodeCards::of_this_node() {
-  static NodeCards own;
+  static NodeCards own{.is_in_a_node = false};
   static auto* const shared = map_shared<NodeCards>(node_path::here(node_path::kCards));
   return shared != nullptr ? *shared : own;
 }
@@ -44,7 +44,7 @@ std::vector<int> NodeCards::visible() const {
     if (!cards.at(card).has_shown(Flaw::kBusLink)) present.push_back(card);
   }
   const char* chosen = std::getenv("CUDA_VISIBLE_DEVICES");
-  if (chosen == nullptr) return present;
+  if (chosen == nullptr || !is_in_a_node) return present;
 
   // As in CUDA, the list ends at its first entry that names no card.
   std::vector<int> picked;

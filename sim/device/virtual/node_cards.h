@@ -45,8 +45,10 @@ struct NodeCards {
   int driver_cuda_version = kCudaVersion;  // The newest runtime that the driver serves.
   int count = kCardsPerNode;
   std::array<CardState, kCardsPerNode> cards;
+  bool is_in_a_node = true;
 
-  // Outside a node, the process gets sound cards of its own.
+  // Outside a node, the process gets sound cards of its own. There CUDA_VISIBLE_DEVICES speaks of
+  // the host's real cards, and hides none of these.
   static NodeCards& of_this_node();
 
   // The cards on the bus, as CUDA_VISIBLE_DEVICES picks and orders them.
