@@ -48,6 +48,10 @@ const std::string& Arguments::address(const std::string& name, const World& worl
   return value;
 }
 
+int Arguments::step_of_first_epoch(const World& world) const {
+  return integer("step", 1, std::min(world.settings.steps, kShardCount * kStepsPerShard));
+}
+
 const std::string& Arguments::word(const std::string& name, std::size_t longest) const {
   const std::string& value = text(name);
   if (value.empty() || value.size() > longest || value[0] < 'a' ||

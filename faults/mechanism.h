@@ -34,7 +34,9 @@ class Arguments {
   // The parameters "rank" and "step".
   int rank(const World& world) const { return integer("rank", 0, world.layout.world_size() - 1); }
   int step(const World& world) const { return integer("step", 1, world.settings.steps); }
-  // The same for a sentence: "after step 3". A trainer's own command has no steps to count.
+  // For a fault in a sample. Later steps come back to samples that have already been read.
+  int step_of_first_epoch(const World& world) const;
+  // The step for a sentence: "after step 3". A trainer's own command has no steps to count.
   std::string when(const World& world) const {
     return world.runs_own_command ? "while the job ran" : "after step " + text("step");
   }

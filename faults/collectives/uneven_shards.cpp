@@ -8,6 +8,7 @@ namespace rankdrill::faults {
 
 std::string uneven_shards(World& world, const Arguments& arguments) {
   const int world_size = world.layout.world_size();
+  if (world_size < 2) throw BadArgument("short_ranks", "this needs 2 ranks or more");
   const int step = arguments.step(world);
   const int first_short = world_size - arguments.integer("short_ranks", 1, world_size - 1);
   world.settings.epoch_samples =

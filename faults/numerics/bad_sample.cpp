@@ -10,7 +10,7 @@ namespace rankdrill::faults {
 std::string bad_sample(World& world, const Arguments& arguments) {
   const int ranks = world.layout.world_size();
   const int rank = arguments.rank(world);
-  const int step = arguments.step(world);
+  const int step = arguments.step_of_first_epoch(world);
   const std::int64_t sample = first_sample(world.settings, ranks, step, rank);
   world.odd_samples.unlabelled.insert(sample);
   return fmt::format("Every label of sample {} was masked. Rank {} reads it in step {}.", sample,

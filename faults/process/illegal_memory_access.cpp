@@ -8,7 +8,7 @@ namespace rankdrill::faults {
 
 std::string illegal_memory_access(World& world, const Arguments& arguments) {
   const int rank = arguments.rank(world);
-  const int step = arguments.step(world);
+  const int step = arguments.step_of_first_epoch(world);
   const std::int64_t sample = first_sample(world.settings, world.layout.world_size(), step, rank);
   world.odd_samples.with_added_token.insert(sample);
   return fmt::format(

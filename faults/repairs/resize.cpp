@@ -16,6 +16,7 @@ void resize(World& world, const Arguments& arguments) {
   }
   world.nodes.resize(nodes);
   world.number_ranks(ranks / nodes);
+  std::erase_if(world.signals, [&](const Signal& each) { return each.rank >= ranks; });
 }
 
 }  // namespace rankdrill::faults

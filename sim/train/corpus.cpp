@@ -14,7 +14,6 @@
 namespace rankdrill {
 namespace {
 
-constexpr int kStepsPerShard = 5;
 constexpr int kLargestShard = 1 << 20;
 constexpr int kMostFilesInAShard = 2048;
 constexpr unsigned kNotALabel = kVocabulary, kAddedToken = 2 * kVocabulary;

@@ -13,7 +13,7 @@
 
 namespace rankdrill {
 
-inline constexpr int kShardCount = 8;
+inline constexpr int kShardCount = 8, kStepsPerShard = 5;
 inline constexpr const char* kCorpusIndex = "index.json";
 inline constexpr const char* kHeldOut = "held-out.bin";
 

@@ -1,5 +1,7 @@
 #include "faults/mechanism.h"
 
+#include <csignal>
+
 #include "base/spelling.h"
 #include "runner/drill/scenario.h"
 #include "tests/support/matchers.h"
@@ -34,6 +36,29 @@ TEST(Mechanism, AScenarioCannotLoadCodeOrNameAHostOutsideTheJob) {
   for (const char* host : {"node0", "localhost", "192.0.2.9"}) {
     EXPECT_NO_THROW(set_variable(world, "MASTER_ADDR", host)) << host;
   }
+}
+
+TEST(Mechanism, AnOddSampleMustBeOneThatTheCorpusHolds) {
+  World world({}, 1);
+  world.settings.steps = 60;
+  const auto apply = [&](const Fault& fault, const std::string& step) {
+    const std::map<std::string, std::string> values = {{"rank", "3"}, {"step", step}};
+    fault.apply(world, Arguments(values));
+  };
+  for (const char* name : {"bad-sample", "illegal-memory-access"}) {
+    const Fault& fault = find_named("fault", name, all_faults(), &Fault::name);
+    EXPECT_NO_THROW(apply(fault, "40")) << name;
+    EXPECT_THROW(apply(fault, "41"), BadArgument) << name;
+  }
+}
+
+TEST(Mechanism, ASmallerJobKeepsNoSignalForARankThatItLacks) {
+  World world({}, 1);
+  world.signals = {{1, SIGSTOP}, {2, SIGSTOP}};
+  const std::map<std::string, std::string> values = {{"ranks", "2"}};
+  find_named("repair", "resize", all_repairs(), &Repair::name).apply(world, Arguments(values));
+  ASSERT_THAT(world.signals, SizeIs(1));
+  EXPECT_EQ(world.signals[0].rank, 1);
 }
 
 TEST(Mechanism, EachIsUsedByAScenario) {
