@@ -13,8 +13,7 @@ std::int64_t epoch_ms() {
 }
 
 std::string timestamp() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const auto milliseconds = std::chrono::duration_cast<Milliseconds>(now).count();
+  const std::int64_t milliseconds = epoch_ms();
   return fmt::format("{:%F %T}.{:03}", fmt::gmtime(std::time_t{milliseconds / 1000}),
                      milliseconds % 1000);
 }

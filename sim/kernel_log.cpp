@@ -14,8 +14,8 @@ std::string kernel_line(std::string_view text) {
 }
 
 void stage_kernel_line(std::string_view text) {
-  if (!fs::exists(node_path::here(node_path::kLaunchScript)))
-    return;  // A host has a log at that path too.
+  // Only a node has a launch script. The log itself is no sign, since a host has one at that path.
+  if (!fs::exists(node_path::here(node_path::kLaunchScript))) return;
   write_all(open_file(node_path::here(node_path::kKernelLog), O_WRONLY | O_APPEND | O_CREAT).get(),
             kernel_line(text), node_path::kKernelLog);
 }

@@ -35,7 +35,6 @@ void exit_failed_within(unsigned seconds) {
 
 // Call before any other thread starts, so that they all leave the signal to this one.
 void log_termination() {
-  std::signal(SIGPIPE, SIG_IGN);
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGTERM);
@@ -177,8 +176,8 @@ void run_rank(const RankOptions& options) {
     log::start(peers.rank);
     recorder::start(peers.rank, peers.local_rank);
     const Settings settings = Settings::from_text(read_file(options.config));
-
     settings.check(peers.world_size);
+    std::signal(SIGPIPE, SIG_IGN);
     log_termination();
     log_start(peers, settings);
     Rank(options, peers, settings).run();

@@ -18,8 +18,8 @@ struct TimeSpan {
 
 struct RangeTiming {
   double elapsed_ms = 0;
-  std::vector<TimeSpan>
-      operations;  // From the start of the range. The device is idle between them.
+  // Timed from the start of the range. The device is idle between them.
+  std::vector<TimeSpan> operations;
 };
 
 }  // namespace rankdrill

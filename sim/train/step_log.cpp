@@ -1,5 +1,6 @@
 #include "sim/train/step_log.h"
 
+#include "base/text.h"
 #include "sim/log.h"
 
 namespace rankdrill {
@@ -16,11 +17,10 @@ void log_model(const Settings& settings, Model& model, const DeviceMemory& memor
   }
   const double share =
       static_cast<double>(memory.in_use()) / static_cast<double>(memory.capacity());
-  log::write(
-      share > 0.5 ? "WARNING" : "INFO", "memory",
-      fmt::format(
-          "weights, gradients and optimizer state take {} of {} ({:.0f}%) before any activations",
-          format_bytes(memory.in_use()), format_bytes(memory.capacity()), 100 * share));
+  log::write(share > 0.5 ? "WARNING" : "INFO", "memory",
+             fmt::format(
+                 "weights, gradients and optimizer state take {} of {} ({}) before any activations",
+                 format_bytes(memory.in_use()), format_bytes(memory.capacity()), percent(share)));
 }
 
 void StepLog::add(const StepMetrics& m, std::size_t memory_in_use) {
@@ -52,14 +52,13 @@ void StepLog::log_profile() {
     phases += fmt::format("{}{} {:.1f}", phase > 0 ? " + " : "", StepTimes::kNames[phase],
                           times.phase_ms[phase]);
   }
-  log::info("profile", "{} step {:.1f} ms = {} | utilisation {:.0f}% | {:.0f} tokens/s",
-            times.label(), times.total_ms(), phases, 100 * times.utilisation(),
-            mean.tokens_per_second());
+  log::info("profile", "{} step {:.1f} ms = {} | utilisation {} | {:.0f} tokens/s", times.label(),
+            times.total_ms(), phases, percent(times.utilisation()), mean.tokens_per_second());
   if (std::isfinite(mean.grad_noise)) {
     log::info("profile",
-              "gradient noise {:.0f}%: the share of the averaged gradient that differs by chance "
+              "gradient noise {}: the share of the averaged gradient that differs by chance "
               "between batches",
-              100 * mean.grad_noise);
+              percent(mean.grad_noise));
   }
   recent_.clear();
 }

@@ -39,8 +39,8 @@ struct StepMetrics {
   double global_loss = 0;  // The mean over all ranks.
   double held_out_loss = NAN;
   double grad_norm = 0;  // After the all-reduce and before clipping.
-  double grad_noise =
-      NAN;  // The share of its square that is sampling noise, judged from the ranks' spread.
+  // The share of that norm's square that is sampling noise, judged from the ranks' spread.
+  double grad_noise = NAN;
   double learning_rate = 0;
   double loss_scale = 1;
   std::int64_t tokens = 0;

@@ -24,7 +24,7 @@ class Trainer {
 
   // Puts the model and the optimizer on the card. It does not use `comm` yet.
   Trainer(DeviceMemory& memory, Communicator& comm, const Settings& settings, Volumes volumes,
-          std::vector<Hook> hooks = {});
+          std::vector<Hook> hooks);
 
   // Trains to the last step, from the newest checkpoint if there is one.
   void run(const OnStep& on_step);

@@ -260,8 +260,8 @@ void* allocate_memory(std::size_t bytes) {
   return std::aligned_alloc(kAlignment, (bytes / kAlignment + 1) * kAlignment);
 }
 
-void install_runtime(const void* address, int ordinal, LaunchHandler on_launch) {
-  current_card = ordinal;
+void install_runtime(const void* address, int card, LaunchHandler on_launch) {
+  current_card = card;
   launch_handler = on_launch;
 
   CallTable table;

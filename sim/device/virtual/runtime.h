@@ -15,7 +15,7 @@ namespace rankdrill::vgpu {
 using LaunchHandler = cudaError_t (*)(Stream& stream, std::span<std::byte> arguments);
 
 // Redirects the runtime inside the loaded library that holds `address`. Throws CannotRun.
-void install_runtime(const void* address, int ordinal, LaunchHandler on_launch);
+void install_runtime(const void* address, int card, LaunchHandler on_launch);
 
 inline cudaStream_t handle_of(Stream& stream) { return reinterpret_cast<cudaStream_t>(&stream); }
 
