@@ -2,38 +2,47 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "runner/import/plain_text.h"
 
 namespace rankdrill::importing {
 
-triage::Origin Attribution::as_written(const triage::Line& line, const triage::Origin& file) const {
-  triage::Origin origin{line.node.empty() ? file.node : std::string(line.node),
-                        line.rank ? line.rank : file.rank, line.pid, line.task};
-  tasks_.resolve(origin);
-  origin.task.reset();
-  return origin;
+namespace {
+
+triage::Origin as_written(const triage::Line& line, const triage::Origin& file) {
+  return {line.node.empty() ? file.node : std::string(line.node), line.rank ? line.rank : file.rank,
+          line.pid, line.task};
 }
 
+}  // namespace
+
 Attribution::Attribution(const std::vector<Log>& logs) {
-  static const RE2 joined(R"(comm 0x\w+ rank (\d{1,7}) n[rR]anks)");
-  std::vector<fs::path> files;
-  for (const Log& log : logs) {
-    files.push_back(log.file);
-    for (const std::string& text : log.lines) tasks_.note(triage::parse_line(parsable(text)));
-  }
-  const std::vector<triage::Origin> origins = triage::origins_of_files(files);
+  static const RE2 joined(R"(comm 0x\w+ rank (\d{1,7}) n[rR]anks (\d{1,7}))");
+  std::vector<fs::path> files(logs.size());
+  std::ranges::transform(logs, files.begin(), &Log::file);
+  const std::vector<triage::Origin> of_files = triage::origins_of_files(files);
+  std::set<triage::Origin> seen;
+  std::vector<triage::Origin> in_order;
   for (std::size_t i = 0; i < logs.size(); ++i) {
-    const triage::Origin& file = origins[i];
-    note({file.node});
-    for (const std::string& text : logs[i].lines) {
-      triage::Origin origin = as_written(triage::parse_line(parsable(text)), file);
-      // A process has other ranks in the communicators that it makes after its first.
-      if (int rank = 0; origin.pid && !origin.rank &&
-                        !rank_of_process_.contains({origin.node, *origin.pid}) &&
-                        RE2::PartialMatch(text, joined, &rank))
-        origin.rank = rank;
-      note(origin);
+    note({of_files[i].node});
+    for (const std::string& raw : logs[i].lines) {
+      const std::string text = parsable(raw);
+      const triage::Line line = triage::parse_line(text);
+      const triage::Origin origin = as_written(line, of_files[i]);
+      links_.note(line);
+      links_.link(origin);
+      int rank = 0;
+      int among = 0;
+      if (origin.pid && !origin.rank && RE2::PartialMatch(text, joined, &rank, &among))
+        links_.link({origin.node, rank, origin.pid}, among);
+      if (seen.insert(origin).second) in_order.push_back(origin);
     }
+  }
+  links_.finish();
+  for (triage::Origin& origin : in_order) {
+    links_.identify(origin);
+    note(origin);
   }
 }
 
@@ -42,17 +51,14 @@ void Attribution::note(const triage::Origin& origin) {
   if (!nodes_.contains(origin.node) && RE2::FullMatch(origin.node, name))
     nodes_.insert(origin.node);
   if (!origin.rank) return;
-  if (origin.pid) rank_of_process_.try_emplace({origin.node, *origin.pid}, *origin.rank);
   std::string& node = node_of_rank_[*origin.rank];
   if (node.empty() && nodes_.contains(origin.node)) node = origin.node;
 }
 
 triage::Origin Attribution::origin_of(const triage::Line& line, const triage::Origin& file) const {
   triage::Origin origin = as_written(line, file);
-  if (origin.pid && !origin.rank) {
-    const auto known = rank_of_process_.find({origin.node, *origin.pid});
-    if (known != rank_of_process_.end()) origin.rank = known->second;
-  }
+  links_.identify(origin);
+  origin.task.reset();
   return origin;
 }
 

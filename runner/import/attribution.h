@@ -13,7 +13,7 @@ namespace rankdrill::importing {
 // Holds the ranks whose node no line gives.
 inline constexpr const char* kUnknownNode = "unknown-host";
 
-// What one line leaves out, such as the rank in NCCL's prefix, another may have said.
+// The nodes and ranks that some logs show, with their lines linked as triage links them.
 class Attribution {
  public:
   explicit Attribution(const std::vector<Log>& logs);
@@ -28,12 +28,9 @@ class Attribution {
   Roster roster() const;
 
  private:
-  triage::Origin as_written(const triage::Line& line, const triage::Origin& file) const;
-
-  triage::Tasks tasks_;
+  triage::Links links_;
   std::set<std::string> nodes_;
   std::map<int, std::string> node_of_rank_;
-  std::map<std::pair<std::string, int>, int> rank_of_process_;
 };
 
 }  // namespace rankdrill::importing

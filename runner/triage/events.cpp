@@ -1,6 +1,7 @@
 #include "runner/triage/events.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <limits>
 
@@ -8,7 +9,7 @@ namespace rankdrill::triage {
 
 void EventStore::note_message(const Line& line) {
   ++messages_;
-  tasks_.note(line);
+  links_.note(line);
   if (line.day && !line.is_from_system_log) days_of_job_.set(*line.day);
 }
 
@@ -24,7 +25,7 @@ bool EventStore::is_before_the_job(const Sighting& sighting) const {
 
 void EventStore::add(FactId fact, Event event) {
   const Value* among = find_field(event.fields, "among");
-  link(event.origin, among != nullptr ? among->count().value_or(1) : INT_MAX);
+  links_.link(event.origin, among != nullptr ? among->count().value_or(1) : INT_MAX);
   // With no room left, the processes that are new share one series.
   const bool is_shared = kept_ >= kRoom && !facts_[fact].contains(event.origin);
   Series& series = facts_[fact][is_shared ? Origin{} : event.origin];
@@ -40,29 +41,10 @@ void EventStore::add(FactId fact, Event event) {
   ++kept_;
 }
 
-void EventStore::link(const Origin& origin, int among) {
-  if (!origin.rank || by_process_.size() + by_rank_.size() >= kRoom) return;
-  const auto offer = [&](Link& known) {
-    if (among > known.among) known = {origin, among};
-  };
-  if (origin.pid) offer(by_process_[{origin.node, *origin.pid}]);
-  if (!origin.node.empty()) offer(by_rank_[*origin.rank]);
-}
-
 void EventStore::note_end(std::size_t file, double time) {
   if (!first_end_) first_end_ = time;
   const double days = std::round((*first_end_ - time) / kSecondsInADay);
   if (days != 0) shift_of_file_[file] = days * kSecondsInADay;
-}
-
-void EventStore::complete(Origin& origin) const {
-  tasks_.resolve(origin);
-  for (const std::string& node : {origin.node, std::string()}) {
-    if (origin.pid && !origin.rank && by_process_.contains({node, *origin.pid}))
-      origin.rank = by_process_.at({node, *origin.pid}).origin.rank;
-  }
-  if (origin.rank && origin.node.empty() && by_rank_.contains(*origin.rank))
-    origin.node = by_rank_.at(*origin.rank).origin.node;
 }
 
 void EventStore::settle(Event& event) const {
@@ -72,7 +54,8 @@ void EventStore::settle(Event& event) const {
     event.sighting = std::make_shared<const Sighting>(std::move(shifted));
   }
   Origin& origin = event.origin;
-  complete(origin);
+  links_.identify(origin);
+  if (origin.rank && origin.node.empty()) origin.node = links_.node_of(*origin.rank);
   if (!origin.node.empty()) event.fields.push_back({"node", Value(origin.node)});
   if (origin.rank) event.fields.push_back({"rank", Value(*origin.rank)});
   if (origin.pid) event.fields.push_back({"pid", Value(*origin.pid)});
@@ -80,7 +63,7 @@ void EventStore::settle(Event& event) const {
 }
 
 Events EventStore::finish() && {
-  for (const Origin& origin : tasks_.ranks()) link(origin);
+  links_.finish();
   Events events(facts_.size());
   for (FactId fact = 0; fact < facts_.size(); ++fact) {
     const auto publish = [&](Event& event) {

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <bitset>
-#include <climits>
 #include <map>
 #include <memory>
 #include <vector>
 
 #include "runner/triage/knowledge.h"
+#include "runner/triage/origins.h"
 
 namespace rankdrill::triage {
 
@@ -49,9 +49,8 @@ class EventStore {
   bool is_long() const { return messages_ > kManyMessages; }
 
   void add(FactId fact, Event event);
-  // Notes that these belong together, for the events that show only a part. A process has a rank in
-  // each of its groups, so the one `among` the most stands.
-  void link(const Origin& origin, int among = INT_MAX);
+  // For the events that show only a part of it.
+  void link(const Origin& origin) { links_.link(origin); }
 
   // Times count from the midnight before their file's first line. One job's files end together, so
   // that is what tells how many days apart they began.
@@ -69,26 +68,18 @@ class EventStore {
     std::vector<Event> first, last;
   };
 
-  struct Link {
-    Origin origin;
-    int among = 0;
-  };
-
-  void complete(Origin& origin) const;
   // Gives it the time and the origin that all the files together show.
   void settle(Event& event) const;
   bool is_before_the_job(const Sighting& sighting) const;
 
   const Knowledge& knowledge_;
   std::vector<std::map<Origin, Series>> facts_;
-  Tasks tasks_;
+  Links links_;
   std::bitset<kDaysInAYear> days_of_job_;
   std::size_t messages_ = 0;
   std::size_t kept_ = 0;
   std::optional<double> first_end_;
   std::map<std::size_t, double> shift_of_file_;
-  std::map<std::pair<std::string, int>, Link> by_process_;
-  std::map<int, Link> by_rank_;
 };
 
 // By the logs' clocks, and else in the order of reading.

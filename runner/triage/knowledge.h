@@ -14,7 +14,6 @@
 #include "runner/triage/condition.h"
 #include "runner/triage/line.h"
 #include "runner/triage/matcher.h"
-#include "runner/triage/origins.h"
 
 namespace rankdrill::triage {
 

@@ -3,18 +3,18 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace rankdrill::triage {
 namespace {
 
-constexpr std::size_t kMostTasks = 100'000;
+constexpr std::size_t kMostLinks = 100'000;
 
 bool may_name_a_node(const std::string& name) {
   static const RE2 of_something_else(
       "(?i)^(job|run|exp|slurm|attempt|trial|try|version|seed|test|check|ckpt|out|err|std|log|"
-      "train|"
-      "task|part|proc|worker|dmesg|nccl|v\\d)|rank");
+      "train|task|part|proc|worker|dmesg|nccl|v\\d)|rank");
   return !name.empty() && is_like_a_host(name) && !RE2::PartialMatch(name, of_something_else);
 }
 
@@ -72,29 +72,47 @@ std::vector<Origin> origins_of_files(const std::vector<fs::path>& files) {
   return origins;
 }
 
-void Tasks::note(const Line& line) {
+void Links::note(const Line& line) {
   if (!line.task) return;
   are_launchers_ = are_launchers_ || (line.rank && line.rank != line.task) || is_a_launchers(line);
-  if (line.node.empty() || tasks_.size() >= kMostTasks) return;
+  if (line.node.empty() || tasks_.size() >= kMostLinks) return;
   Origin& known = tasks_[*line.task];
   if (known.node.empty()) known = {std::string(line.node), line.task};
   if (!known.pid) known.pid = line.pid;
   are_launchers_ = are_launchers_ || (line.pid && line.pid != known.pid);
 }
 
-void Tasks::resolve(Origin& origin) const {
-  if (!origin.task) return;
-  if (const auto known = tasks_.find(*origin.task); origin.node.empty() && known != tasks_.end())
-    origin.node = known->second.node;
-  if (!origin.rank && !are_launchers_) origin.rank = origin.task;
-  if (origin.rank || !origin.node.empty()) origin.task.reset();
+void Links::link(const Origin& origin, int among) {
+  if (!origin.rank || by_process_.size() + by_rank_.size() >= kMostLinks) return;
+  const auto offer = [&](Link& known) {
+    if (among > known.among) known = {origin, among};
+  };
+  if (origin.pid) offer(by_process_[{origin.node, *origin.pid}]);
+  if (!origin.node.empty()) offer(by_rank_[*origin.rank]);
 }
 
-std::vector<Origin> Tasks::ranks() const {
-  std::vector<Origin> ranks;
-  if (are_launchers_) return ranks;
-  for (const auto& [task, origin] : tasks_) ranks.push_back(origin);
-  return ranks;
+void Links::finish() {
+  if (are_launchers_) return;
+  for (const auto& [task, origin] : tasks_) link(origin);
+}
+
+void Links::identify(Origin& origin) const {
+  if (origin.task) {
+    if (const auto known = tasks_.find(*origin.task); origin.node.empty() && known != tasks_.end())
+      origin.node = known->second.node;
+    if (!origin.rank && !are_launchers_) origin.rank = origin.task;
+    if (origin.rank || !origin.node.empty()) origin.task.reset();
+  }
+  if (!origin.pid || origin.rank) return;
+  for (const std::string& node : {origin.node, std::string()}) {
+    const auto known = by_process_.find({node, *origin.pid});
+    if (!origin.rank && known != by_process_.end()) origin.rank = known->second.origin.rank;
+  }
+}
+
+std::string Links::node_of(int rank) const {
+  const auto known = by_rank_.find(rank);
+  return known != by_rank_.end() ? known->second.origin.node : "";
 }
 
 }  // namespace rankdrill::triage

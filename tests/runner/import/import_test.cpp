@@ -147,6 +147,16 @@ TEST_F(ImportTest, ARankThatLeftNoLineCanBeTheCulprit) {
   EXPECT_THAT(play("rank 4"), HasSubstr("Score: 80/100"));
 }
 
+TEST_F(ImportTest, AProcessHasTheRankOfItsLargestCommunicator) {
+  const Result result = import_logs({"--yes", "--cause", "disk-full"},
+                                    "gpu1:70:71 [0] NCCL INFO comm 0x1 rank 1 nranks 2 cudaDev 0\n"
+                                    "gpu1:70:71 [0] NCCL INFO comm 0x2 rank 9 nranks 16 cudaDev 0\n"
+                                    "gpu1:70:71 [0] NCCL INFO comm 0x3 rank 2 nranks 4 cudaDev 0\n"
+                                    "[rank9]: OSError: [Errno 28] No space left on device\n");
+  ASSERT_TRUE(result.status.ok()) << result.err;
+  EXPECT_THAT(read_file(out / "answer.toml"), HasSubstr("[nodes]\n\"node0\" = [9]\n\n"));
+}
+
 TEST_F(ImportTest, AHostWithNoDigitIsANodeAndNoNameHidesTheError) {
   const Result result =
       import_logs({"--json"},
