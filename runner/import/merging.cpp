@@ -7,29 +7,18 @@
 
 #include "runner/import/attribution.h"
 #include "runner/import/plain_text.h"
+#include "runner/triage/log_clock.h"
 
 namespace rankdrill::importing {
 namespace {
 
-constexpr double kDay = 86'400;
-
-// Logs give the time of day. Each is taken on the day that brings it nearest to `near`.
-double on_day_of(double near, double time) {
-  return time + kDay * std::round((near - time) / kDay);
-}
-
-// A line's time is its own, or else that of the last before it, or else the file's first. As in
-// triage, a collector's clock is used only until a program gives its own.
+// A line's time is its own, or else that of the last before it, or else the file's first.
 std::vector<double> times_of(const std::vector<triage::Line>& lines) {
   std::vector<double> times;
-  bool has_own_clock = false;
+  triage::LogClock clock;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    has_own_clock = has_own_clock || lines[i].time;
-    if (const auto time = has_own_clock ? lines[i].time : lines[i].collected) {
-      times.resize(i + 1, times.empty() ? *time : on_day_of(times.back(), *time));
-    } else if (!times.empty()) {
-      times.push_back(times.back());
-    }
+    clock.note(lines[i]);
+    if (const auto now = clock.now()) times.resize(i + 1, *now);
   }
   return times;
 }
@@ -60,7 +49,7 @@ class Merger {
     std::vector<double> times = times_of(parsed);
     if (!times.empty()) {  // The files of one incident end together, however long each ran.
       if (!first_end_) first_end_ = times.back();
-      const double shift = on_day_of(*first_end_, times.back()) - times.back();
+      const double shift = triage::shift_towards(*first_end_, times.back());
       for (double& time : times) time += shift;
     }
     const triage::Origin file = triage::origin_of_file(log.file);

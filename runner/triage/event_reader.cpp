@@ -1,7 +1,6 @@
 #include "runner/triage/event_reader.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace rankdrill::triage {
 namespace {
@@ -42,11 +41,11 @@ void EventReader::take(const Message& message) {
   if (paragraph_of_ != nullptr &&
       (store_.is_long() || (may_be_wrapped && !paragraph_.continues_with(line.message))))
     end_paragraph();
-  note_time(line);
+  clock_.note(line);
   Process& process = process_of(line);
   process.last.text = line.message.substr(0, kLongestQuote);
   process.last.line = line_;
-  process.last.time = time_;
+  process.last.time = clock_.now();
   process.last.system_day = line.is_from_system_log ? line.day : std::nullopt;
   introducer_ = line.message.ends_with(':') ? &process : nullptr;
 
@@ -57,15 +56,6 @@ void EventReader::take(const Message& message) {
   const std::vector<int>& candidates = knowledge_.matcher.candidates(line.wider);
   if (candidates.empty() || hold(process, candidates, line)) return;
   record(hits_in(line, candidates), process.origin, process.last);
-}
-
-// A collector's clock is used only until a program gives its own, since their zones can differ.
-void EventReader::note_time(const Line& line) {
-  has_own_clock_ = has_own_clock_ || line.time;
-  const std::optional<double> time = has_own_clock_ ? line.time : line.collected;
-  if (!time) return;
-  const double days = time_ ? std::round((*time_ - *time) / kSecondsInADay) : 0;
-  time_ = *time + days * kSecondsInADay;
 }
 
 EventReader::Process& EventReader::process_of(const Line& line) {
@@ -113,7 +103,7 @@ bool EventReader::hold(Process& process, const std::vector<int>& candidates, con
   Held& held = routine.latest.at(routine.seen % routine.latest.size());
   held.text = line.message;
   held.line = line_;
-  held.time = time_;
+  held.time = clock_.now();
   held.system_day = process.last.system_day;
   return true;
 }
@@ -131,7 +121,7 @@ void EventReader::end_paragraph() {
       if (fields_in_paragraph_.contains(fact) && fields_in_paragraph_[fact] >= fields) continue;
       const auto [start, number] = joined.line_at(hits.front().match.start - joined.text.data());
       record(std::move(hits), paragraph_of_->origin,
-             {joined.text.substr(start), number, time_, paragraph_of_->last.system_day});
+             {joined.text.substr(start), number, clock_.now(), paragraph_of_->last.system_day});
     }
   }
   paragraph_.clear();
@@ -189,7 +179,7 @@ void EventReader::record(std::vector<Hit> hits, const Origin& origin, const Held
 void EventReader::finish() {
   end_paragraph();
   heading_until_ = 0;
-  if (time_) store_.note_end(file_, *time_);
+  if (const auto end = clock_.now()) store_.note_end(file_, *end);
   for (Process& process : processes_) {
     for (Routine& routine : process.routines) {
       std::ranges::sort(routine.latest, {}, &Held::line);

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "runner/triage/events.h"
+#include "runner/triage/log_clock.h"
 #include "runner/triage/messages.h"
 #include "runner/triage/seams.h"
 
@@ -45,7 +46,6 @@ class EventReader {
     std::vector<Routine> routines;
   };
 
-  void note_time(const Line& line);
   Process& process_of(const Line& line);
   bool hold(Process& process, const std::vector<int>& candidates, const Line& line);
   void end_paragraph();
@@ -58,8 +58,7 @@ class EventReader {
   Origin file_origin_;
   std::size_t line_ = 0;
 
-  std::optional<double> time_;
-  bool has_own_clock_ = false;
+  LogClock clock_;
   // By the hash of each one's origin. Each line needs its own, so they are packed for the caches.
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_map<std::size_t, Process*> index_{&arena_};

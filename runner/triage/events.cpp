@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <climits>
-#include <cmath>
 #include <limits>
+
+#include "runner/triage/log_clock.h"
 
 namespace rankdrill::triage {
 
@@ -43,8 +44,8 @@ void EventStore::add(FactId fact, Event event) {
 
 void EventStore::note_end(std::size_t file, double time) {
   if (!first_end_) first_end_ = time;
-  const double days = std::round((*first_end_ - time) / kSecondsInADay);
-  if (days != 0) shift_of_file_[file] = days * kSecondsInADay;
+  if (const double shift = shift_towards(*first_end_, time); shift != 0)
+    shift_of_file_[file] = shift;
 }
 
 void EventStore::settle(Event& event) const {

@@ -11,8 +11,6 @@
 
 namespace rankdrill::triage {
 
-constexpr double kSecondsInADay = 86'400;
-
 // A line that showed something.
 struct Sighting {
   std::size_t file = 0;  // A place in the list of those read.
