@@ -15,6 +15,7 @@ namespace {
 Listing listing_of(const fs::path& folder) {
   const fs::path file = folder / kRecordingFile;
   try {
+    refuse_if_unfinished(folder);
     std::error_code absent;
     if (fs::is_symlink(file, absent)) throw BadInput(file.string() + " is not a plain file");
     const Plan plan = read_recorded_plan(read_toml_text(file), file, Difficulty::kEasy);

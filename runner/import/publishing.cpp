@@ -39,6 +39,7 @@ void check_destination(const fs::path& folder, const std::vector<fs::path>& inpu
       throw BadInput(fmt::format("{} is inside {}, which is never changed; give another --out",
                                  folder.string(), input.string()));
     }
+    refuse_if_unfinished(folder);
     if (fs::exists(fs::symlink_status(whole)) && !(fs::is_directory(whole) && fs::is_empty(whole)))
       throw BadInput(fmt::format("--out: {} is not an empty folder; name a new or empty one",
                                  folder.string()));
@@ -57,12 +58,16 @@ Strings publish(const ScrubbedCopy& copy, const Draft& draft, const fs::path& fo
     const fs::path logs = RunPaths{whole}.logs();
     keep_run(whole);
     Provisional made(first_missing(logs));
-    fs::create_directories(logs);
+    fs::create_directories(whole);
+    // Written first and renamed last, so that a folder shows whether it is complete.
+    Provisional unfinished(whole / kUnfinishedAnswer);
+    write_file(unfinished.path(), answer);
+    fs::create_directory(logs);
     fs::copy(RunPaths{copy.folder()}.logs(), logs, fs::copy_options::recursive);
-    // Last, so that a folder with this file is complete.
-    replace_file(whole / kRecordingFile, answer);
+    fs::rename(unfinished.path(), whole / kRecordingFile);
+    unfinished.keep();
     made.keep();
-  } catch (const fs::filesystem_error& error) {
+  } catch (const std::system_error& error) {
     const int number = error.code().value();
     if (number == ENOSPC || number == EDQUOT || number == EROFS)  // The machine's fault.
       throw std::system_error(error.code(), "cannot write " + folder.string());

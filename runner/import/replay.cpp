@@ -56,14 +56,25 @@ Trial trial_of(const fs::path& folder, const Plan& plan, std::vector<Log> logs) 
           .outcome = Outcome::kFailed};
 }
 
+bool has_entry(const fs::path& folder, const char* name) {
+  std::error_code unreadable;
+  return fs::exists(fs::symlink_status(folder / name, unreadable));
+}
+
 }  // namespace
 
 bool holds_a_recording(const fs::path& folder) {
-  std::error_code unreadable;
-  return fs::exists(fs::symlink_status(folder / kRecordingFile, unreadable));
+  return has_entry(folder, kRecordingFile) || has_entry(folder, kUnfinishedAnswer);
+}
+
+void refuse_if_unfinished(const fs::path& folder) {
+  if (has_entry(folder, kUnfinishedAnswer) && !has_entry(folder, kRecordingFile))
+    throw BadInput(fmt::format(
+        "an import into {} did not finish; empty that folder, and import again", folder.string()));
 }
 
 Recording open_recording(const fs::path& folder, Difficulty level) {
+  refuse_if_unfinished(folder);
   const fs::path file = folder / kRecordingFile;
   std::vector<Log> logs;
   try {

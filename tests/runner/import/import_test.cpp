@@ -103,6 +103,16 @@ TEST_F(ImportTest, ADeclinedOrFailedImportLeavesNothing) {
   EXPECT_FALSE(fs::exists(temp / "new"));
 }
 
+TEST_F(ImportTest, WhatAKilledImportLeftIsRefusedWithTheRemedy) {
+  ASSERT_TRUE(import_logs({kIncident, "--yes"}).status.ok());
+  EXPECT_FALSE(fs::exists(out / "answer.unfinished"));
+  fs::rename(out / "answer.toml", out / "answer.unfinished");
+  for (const Result& result : {import_logs({kIncident, "--yes"}), rankdrill({"drill", out})}) {
+    EXPECT_EQ(result.status.code, 2);
+    EXPECT_THAT(result.err, HasSubstr("did not finish; empty that folder"));
+  }
+}
+
 TEST_F(ImportTest, TheFolderMustBeEmptyAndOutsideTheInputs) {
   fs::copy(kIncident, temp / "new", fs::copy_options::recursive);
   fs::create_directory_symlink(temp / "new", temp / "link");
