@@ -72,12 +72,27 @@ void take_mailbox(std::string_view found, Finds& finds) {
   find_in_host(domain, finds);
 }
 
+// Whether four numbers are a version, as in "cuDNN 9.1.0.70". In doubt they are an address.
+bool is_a_version(std::string_view found, const Finds& finds) {
+  static const RE2 port(R"(^[:<]\d)");
+  static const RE2 sure(
+      R"((?i)(?:(?:version|\bver)\W{0,3}|\.so\.|\d\.|ofed(?:_linux)?\W\d+\.\d+-|(?:^|[^\w-])(?:)"
+      R"((?:nvidia[-_][a-z_-]+|tensorrt)[-_]cu1\d|(?:nvidia[-_]|lib)?)"
+      R"((?:cu(?:dnn|blas|fft|file|rand|solver|sparse|sparselt|tensor)|nvjpeg|nvinfer)\d{0,2})"
+      R"((?:-(?:dev|devel|cuda-1\d|1\d-\d|linux-x86_64))*)(?:[^\w@]{0,3}|[ \t]+))$)");
+  // Each of these can also lead to a host: Spark has a driver, and DHCP a release.
+  static const RE2 likely(
+      R"((?i)(?:(?:release|cuda|cudnn|nccl|-cu\d\d|driver|firmware|fw|ofed)\W{0,3}|\bv|==)$)");
+  static const RE2 of_a_sites_network(R"(^(?:10|100|172|192)\.)");
+  if (RE2::PartialMatch(after(found, finds, 2), port)) return false;
+  const std::string_view lead = before(found, finds, 96);
+  return RE2::PartialMatch(lead, sure) ||
+         (RE2::PartialMatch(lead, likely) && !RE2::PartialMatch(found, of_a_sites_network));
+}
+
 void take_ipv4(std::string_view found, Finds& finds) {
-  static const RE2 version(
-      R"((?i)(?:(?:version|\bver|release|cuda|cudnn|nccl|-cu\d\d|driver|firmware|fw|ofed)\W{0,3})"
-      R"(|\bv|==|\.so\.|\d\.)$)");
   static const RE2 goes_on(R"(^\.\d+\.\d)");
-  if (is_private_address(found) && !RE2::PartialMatch(before(found, finds, 16), version) &&
+  if (is_private_address(found) && !is_a_version(found, finds) &&
       !RE2::PartialMatch(after(found, finds, 8), goes_on))
     finds.claim(found, Kind::kAddress);
 }

@@ -245,6 +245,31 @@ TEST(Scrubber, LeavesWhatADiagnosisNeeds) {
     EXPECT_EQ(scrubbed_text(line), line);
 }
 
+TEST(Scrubber, TellsAVersionFromAnAddress) {
+  for (const char* line : {
+           "nvidia-cudnn-cu12         9.1.0.70",
+           "nvidia-curand-cu12        10.3.2.106",
+           "[conda] libcublas         12.1.0.26       0    nvidia",
+           "ii  libcudnn9-cuda-12  9.1.0.70-1  amd64",
+           "libcudnn8=8.9.2.26-1+cuda12.1",
+           "nvidia_cudnn_cu12-9.1.0.70.dist-info",
+           "MLNX_OFED_LINUX-5.8-1.0.1.1",
+           "cuDNN 9.1.0.70, firmware 2.42.50.1",
+       })
+    EXPECT_EQ(scrubbed_text(line), line);
+  for (const char* line : {
+           "lost driver 10.44.8.17",
+           "lost driver 52.44.8.17:7077",
+           "DHCP release 192.168.8.17",
+           "addr==172.20.8.17",
+           "rack-cu12 10.44.8.17",
+           "build-cudnn        10.44.8.17",
+           "cudnn@10.44.8.17",
+           "cuDNN 9.1.0.70 10.44.8.17",
+       })
+    EXPECT_THAT(scrubbed_text(line), HasSubstr("10.0.0.17")) << line;
+}
+
 TEST(Scrubber, SeesThroughDisguises) {
   EXPECT_THAT(scrubbed_lines({"HOSTNAME=gpu-017 USER=jmoreau", "gpu\033[1;31m-017\033[0m",
                               R"(jmo\u001b[0mreau)", "jmo\u200dreau\xff",
