@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "base/text.h"
 #include "runner/cluster/run_paths.h"
 #include "runner/triage/origins.h"
 
@@ -19,8 +20,9 @@ fs::path FileNames::next(const fs::path& original, const std::string& node) {
   if (stem.empty()) stem = "output";
   const fs::path folder = RunPaths{}.logs() / node;
   fs::path path = folder / (stem + ".log");
+  // With a dash, triage would take kernel-2.log and kernel-3.log to be named for their nodes.
   for (int n = 2; !given_.insert(path).second; ++n)
-    path = folder / fmt::format("{}-{}.log", stem, n);
+    path = folder / fmt::format("{}_{}.log", stem, n);
   return path;
 }
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <set>
+#include <string>
 
-#include "runner/triage/line.h"
+#include "base/files.h"
 
 namespace rankdrill::importing {
 

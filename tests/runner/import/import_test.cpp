@@ -167,6 +167,14 @@ TEST_F(ImportTest, AProcessHasTheRankOfItsLargestCommunicator) {
   EXPECT_THAT(read_file(out / "answer.toml"), HasSubstr("[nodes]\n\"node0\" = [9]\n\n"));
 }
 
+TEST_F(ImportTest, FilesOfOneSortAreNotTakenForNodes) {
+  fs::create_directory(temp / "in");
+  for (const char* name : {"kernel-a.log", "kernel-b.log", "kernel-c.log"})
+    write_file(temp / "in" / name, "OSError: [Errno 28] No space left on device\n");
+  ASSERT_TRUE(import_logs({temp / "in", "--yes", "--cause", "disk-full"}).status.ok());
+  EXPECT_THAT(read_file(out / "answer.toml"), HasSubstr("[nodes]\n\"unknown-host\" = []\n\n"));
+}
+
 TEST_F(ImportTest, AHostWithNoDigitIsANodeAndNoNameHidesTheError) {
   const Result result =
       import_logs({"--json"},
