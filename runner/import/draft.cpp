@@ -32,8 +32,9 @@ std::string gist_of(std::string_view line) {
   std::size_t end = gist.rfind(' ', kLongest);
   if (end == std::string::npos || end < kShortest)
     end = gist.find_last_not_of("0123456789", kLongest);
+  if (end == std::string::npos || end < kShortest) return gist;  // A number is never cut.
   while (end > 1 && (static_cast<unsigned char>(gist.at(end)) & 0xc0U) == 0x80) --end;
-  return gist.substr(0, std::min(end, kLongest));
+  return gist.substr(0, end);
 }
 
 // The live drill knows whether this cause is one rank's, a node's or the whole job's.

@@ -175,6 +175,13 @@ TEST_F(ImportTest, FilesOfOneSortAreNotTakenForNodes) {
   EXPECT_THAT(read_file(out / "answer.toml"), HasSubstr("[nodes]\n\"unknown-host\" = []\n\n"));
 }
 
+TEST_F(ImportTest, ALongNumberCanBeEvidence) {
+  const Result result =
+      import_logs({"--yes", "--cause", "disk-full", "--evidence", "logs/output.log:1"},
+                  std::string(400, '0') + "\n");
+  EXPECT_TRUE(result.status.ok()) << result.err;
+}
+
 TEST_F(ImportTest, AHostWithNoDigitIsANodeAndNoNameHidesTheError) {
   const Result result =
       import_logs({"--json"},
