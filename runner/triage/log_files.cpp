@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <set>
 
@@ -76,9 +77,14 @@ class Finder {
 class Utf16 {
  public:
   Utf16() : converter_(iconv_open("UTF-8", "UTF-16")) {}
-  ~Utf16() { iconv_close(converter_); }
+  ~Utf16() {
+    if (is_open()) iconv_close(converter_);
+  }
   Utf16(const Utf16&) = delete;
   Utf16& operator=(const Utf16&) = delete;
+
+  // A slim container may lack the C library's converters.
+  bool is_open() const { return reinterpret_cast<std::intptr_t>(converter_) != -1; }
 
   std::string_view convert(std::string_view block) {
     // Another program can append UTF-8. From there on, dropping NULs is all the decoding there is.
@@ -207,6 +213,7 @@ std::optional<std::string> read_lines(const fs::path& file,
   if (bytes.empty()) return failure_of(source).value_or("it is empty");
   std::optional<Utf16> utf16;
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) utf16.emplace();
+  if (utf16 && !utf16->is_open()) return "it is UTF-16, for which this machine has no converter";
   const auto decoded = [&](std::string_view raw) { return utf16 ? utf16->convert(raw) : raw; };
   bytes = decoded(bytes);
   if (is_tar(bytes)) return "it is a tar archive; unpack it first";
