@@ -66,8 +66,7 @@ std::string answer_text(const Draft& draft) {
 
   text +=
       "\n# A line shows the \"cause\", a \"symptom\" or \"context\". Any line with that text "
-      "counts "
-      "for it;\n# with alike = true, also one that has other numbers.";
+      "counts for it;\n# with alike = true, also one that has other numbers.";
   for (const Exhibit& each : draft.exhibits) {
     text += fmt::format("\n[[evidence]]\n{}{}line = {}\n{}alike = {}\n{}",
                         toml_pair("shows", Sign::kind_names().at(each.shows)),

@@ -83,10 +83,7 @@ bool Draft::shows_the_cause() const {
 }
 
 Strings Drafter::known_causes() const {
-  std::set<std::string> ids;
-  for (const Cause& cause : all_causes()) ids.emplace(cause.id);
-  for (const auto& [id, advice] : knowledge_.causes) ids.insert(id);
-  return {ids.begin(), ids.end()};
+  return names_of(knowledge_.causes, &std::pair<const std::string, triage::Advice>::first);
 }
 
 const triage::Finding* Drafter::finding_of(const std::string& cause) const {

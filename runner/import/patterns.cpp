@@ -273,21 +273,4 @@ void find_in_host(std::string_view name, Finds& finds) {
     finds.claim(name.substr(dot + 1), Kind::kDomain);
 }
 
-void PemBlocks::find(Finds& finds) {
-  constexpr int kLongestBlock = 200;  // In case its end was cut off.
-  static const RE2 body(R"((?:^|[\s\]])([A-Za-z0-9+/]{4,}={0,2}|[A-Za-z0-9+/]{2,3}={1,2})\s*$)");
-  const std::string_view line = finds.line();
-  if (line.find("-----END ") != std::string_view::npos) {
-    lines_left_ = 0;
-  } else if (line.find("-----BEGIN ") != std::string_view::npos) {
-    lines_left_ = kLongestBlock;
-  } else if (re2::StringPiece found; lines_left_ > 0) {
-    --lines_left_;
-    // Base64 comes in fours, and a line of a log that came between has more words than a prefix.
-    if (RE2::PartialMatch(line, body, &found) && found.size() % 4 == 0 &&
-        (found.size() >= 40 || split_words(line).size() <= 3))
-      finds.claim(view_of(found), Kind::kSecret);
-  }
-}
-
 }  // namespace rankdrill::importing

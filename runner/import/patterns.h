@@ -11,13 +11,4 @@ void find_by_pattern(Finds& finds);
 // Claims a host, and apart from it its domain. It passes over what is no host, and public sites.
 void find_in_host(std::string_view name, Finds& finds);
 
-// The keys and certificates that take several lines. One is for one file.
-class PemBlocks {
- public:
-  void find(Finds& finds);
-
- private:
-  int lines_left_ = 0;
-};
-
 }  // namespace rankdrill::importing

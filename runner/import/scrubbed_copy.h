@@ -15,7 +15,8 @@ class ScrubbedCopy {
   const fs::path& folder() const { return folder_.path(); }
   // In the originals' order, each named from the folder.
   const std::vector<Log>& logs() const { return logs_; }
-  // Of these logs, so that its lines are theirs. Its files are also named from the folder.
+  // Of these logs, so that its lines are theirs. Its findings and consequences name their files
+  // from the folder.
   const triage::Report& report() const { return report_; }
   const std::vector<Change>& changes() const { return changes_; }
 

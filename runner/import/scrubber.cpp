@@ -10,6 +10,8 @@
 #include "base/errors.h"
 #include "runner/cluster/interrupt.h"
 #include "runner/import/host_lists.h"
+#include "runner/import/patterns.h"
+#include "runner/import/secrets.h"
 #include "runner/import/vocabulary.h"
 
 namespace rankdrill::importing {

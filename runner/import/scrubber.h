@@ -8,7 +8,6 @@
 
 #include "runner/import/addresses.h"
 #include "runner/import/known_names.h"
-#include "runner/import/patterns.h"
 
 namespace re2 {
 class RE2;
