@@ -72,12 +72,27 @@ void take_mailbox(std::string_view found, Finds& finds) {
   find_in_host(domain, finds);
 }
 
+// Whether four numbers are a version, as in "cuDNN 9.1.0.70". In doubt they are an address.
+bool is_a_version(std::string_view found, const Finds& finds) {
+  static const RE2 port(R"(^[:<]\d)");
+  static const RE2 sure(
+      R"((?i)(?:(?:version|\bver)\W{0,3}|\.so\.|\d\.|ofed(?:_linux)?\W\d+\.\d+-|(?:^|[^\w-])(?:)"
+      R"((?:nvidia[-_][a-z_-]+|tensorrt)[-_]cu1\d|(?:nvidia[-_]|lib)?)"
+      R"((?:cu(?:dnn|blas|fft|file|rand|solver|sparse|sparselt|tensor)|nvjpeg|nvinfer)\d{0,2})"
+      R"((?:-(?:dev|devel|cuda-1\d|1\d-\d|linux-x86_64))*)(?:[^\w@]{0,3}|[ \t]+))$)");
+  // Each of these can also lead to a host: Spark has a driver, and DHCP a release.
+  static const RE2 likely(
+      R"((?i)(?:(?:release|cuda|cudnn|nccl|-cu\d\d|driver|firmware|fw|ofed)\W{0,3}|\bv|==)$)");
+  static const RE2 of_a_sites_network(R"(^(?:10|100|172|192)\.)");
+  if (RE2::PartialMatch(after(found, finds, 2), port)) return false;
+  const std::string_view lead = before(found, finds, 96);
+  return RE2::PartialMatch(lead, sure) ||
+         (RE2::PartialMatch(lead, likely) && !RE2::PartialMatch(found, of_a_sites_network));
+}
+
 void take_ipv4(std::string_view found, Finds& finds) {
-  static const RE2 version(
-      R"((?i)(?:(?:version|\bver|release|cuda|cudnn|nccl|-cu\d\d|driver|firmware|fw|ofed)\W{0,3})"
-      R"(|\bv|==|\.so\.|\d\.)$)");
   static const RE2 goes_on(R"(^\.\d+\.\d)");
-  if (is_private_address(found) && !RE2::PartialMatch(before(found, finds, 16), version) &&
+  if (is_private_address(found) && !is_a_version(found, finds) &&
       !RE2::PartialMatch(after(found, finds, 8), goes_on))
     finds.claim(found, Kind::kAddress);
 }
@@ -256,23 +271,6 @@ void find_in_host(std::string_view name, Finds& finds) {
   if (!is_no_host(host)) finds.claim(host, Kind::kHost);
   if (dot != std::string_view::npos && !is_no_host(name.substr(dot + 1)))
     finds.claim(name.substr(dot + 1), Kind::kDomain);
-}
-
-void PemBlocks::find(Finds& finds) {
-  constexpr int kLongestBlock = 200;  // In case its end was cut off.
-  static const RE2 body(R"((?:^|[\s\]])([A-Za-z0-9+/]{4,}={0,2}|[A-Za-z0-9+/]{2,3}={1,2})\s*$)");
-  const std::string_view line = finds.line();
-  if (line.find("-----END ") != std::string_view::npos) {
-    lines_left_ = 0;
-  } else if (line.find("-----BEGIN ") != std::string_view::npos) {
-    lines_left_ = kLongestBlock;
-  } else if (re2::StringPiece found; lines_left_ > 0) {
-    --lines_left_;
-    // Base64 comes in fours, and a line of a log that came between has more words than a prefix.
-    if (RE2::PartialMatch(line, body, &found) && found.size() % 4 == 0 &&
-        (found.size() >= 40 || split_words(line).size() <= 3))
-      finds.claim(view_of(found), Kind::kSecret);
-  }
 }
 
 }  // namespace rankdrill::importing

@@ -103,6 +103,16 @@ TEST_F(ImportTest, ADeclinedOrFailedImportLeavesNothing) {
   EXPECT_FALSE(fs::exists(temp / "new"));
 }
 
+TEST_F(ImportTest, WhatAKilledImportLeftIsRefusedWithTheRemedy) {
+  ASSERT_TRUE(import_logs({kIncident, "--yes"}).status.ok());
+  EXPECT_FALSE(fs::exists(out / "answer.unfinished"));
+  fs::rename(out / "answer.toml", out / "answer.unfinished");
+  for (const Result& result : {import_logs({kIncident, "--yes"}), rankdrill({"drill", out})}) {
+    EXPECT_EQ(result.status.code, 2);
+    EXPECT_THAT(result.err, HasSubstr("did not finish; empty that folder"));
+  }
+}
+
 TEST_F(ImportTest, TheFolderMustBeEmptyAndOutsideTheInputs) {
   fs::copy(kIncident, temp / "new", fs::copy_options::recursive);
   fs::create_directory_symlink(temp / "new", temp / "link");
@@ -145,6 +155,31 @@ TEST_F(ImportTest, ARankThatLeftNoLineCanBeTheCulprit) {
   EXPECT_THAT(warnings("rank 2"), IsEmpty());
   EXPECT_THAT(play("rank 2"), HasSubstr("Score: 100/100"));
   EXPECT_THAT(play("rank 4"), HasSubstr("Score: 80/100"));
+}
+
+TEST_F(ImportTest, AProcessHasTheRankOfItsLargestCommunicator) {
+  const Result result = import_logs({"--yes", "--cause", "disk-full"},
+                                    "gpu1:70:71 [0] NCCL INFO comm 0x1 rank 1 nranks 2 cudaDev 0\n"
+                                    "gpu1:70:71 [0] NCCL INFO comm 0x2 rank 9 nranks 16 cudaDev 0\n"
+                                    "gpu1:70:71 [0] NCCL INFO comm 0x3 rank 2 nranks 4 cudaDev 0\n"
+                                    "[rank9]: OSError: [Errno 28] No space left on device\n");
+  ASSERT_TRUE(result.status.ok()) << result.err;
+  EXPECT_THAT(read_file(out / "answer.toml"), HasSubstr("[nodes]\n\"node0\" = [9]\n\n"));
+}
+
+TEST_F(ImportTest, FilesOfOneSortAreNotTakenForNodes) {
+  fs::create_directory(temp / "in");
+  for (const char* name : {"kernel-a.log", "kernel-b.log", "kernel-c.log"})
+    write_file(temp / "in" / name, "OSError: [Errno 28] No space left on device\n");
+  ASSERT_TRUE(import_logs({temp / "in", "--yes", "--cause", "disk-full"}).status.ok());
+  EXPECT_THAT(read_file(out / "answer.toml"), HasSubstr("[nodes]\n\"unknown-host\" = []\n\n"));
+}
+
+TEST_F(ImportTest, ALongNumberCanBeEvidence) {
+  const Result result =
+      import_logs({"--yes", "--cause", "disk-full", "--evidence", "logs/output.log:1"},
+                  std::string(400, '0') + "\n");
+  EXPECT_TRUE(result.status.ok()) << result.err;
 }
 
 TEST_F(ImportTest, AHostWithNoDigitIsANodeAndNoNameHidesTheError) {
