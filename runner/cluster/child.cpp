@@ -27,7 +27,10 @@ Reader::Reader(asio::io_context& io, Descriptor source, OnBytes on_bytes)
 }
 
 void Reader::finish() {
-  while (read_once()) {
+  // Enough for the largest pipe, and no more: a process that was left behind may go on writing.
+  constexpr int kMostReads = 32;
+  for (int i = 0; i < kMostReads; ++i) {
+    if (!read_once()) break;
   }
   source_.close();
 }
