@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/errors.h"
+#include "base/provisional.h"
 #include "runner/node/agent/call.h"
 #include "runner/node/agent/signals.h"
 #include "runner/node/agent/tunnel.h"
@@ -20,19 +20,23 @@ namespace {
 // The tunnel starts after this line. A site's prolog may print before it.
 constexpr std::string_view kGreeting = "rankdrill node " RANKDRILL_VERSION "\n";
 
+fs::path make_node_folder() {
+  std::error_code unusable;
+  const fs::path temp = fs::temp_directory_path(unusable);
+  // The path goes into LD_PRELOAD and into lines of shell.
+  const bool is_plain =
+      !unusable && temp.is_absolute() &&
+      temp.string().find_first_of(" \t\n:;'\"$`\\&|<>()*?[{#") == std::string::npos;
+  std::string name = (is_plain ? temp : "/tmp") / "rankdrill-XXXXXX";
+  checked(mkdtemp(name.data()) != nullptr ? 0 : -1, "cannot create " + name);
+  return name;
+}
+
 class NodeFolder {
  public:
-  NodeFolder() {
-    std::error_code unusable;
-    const fs::path temp = fs::temp_directory_path(unusable);
-    // The path goes into LD_PRELOAD and into lines of shell.
-    const bool is_plain =
-        !unusable && temp.is_absolute() &&
-        temp.string().find_first_of(" \t\n:;'\"$`\\&|<>()*?[{#") == std::string::npos;
-    std::string name = (is_plain ? temp : "/tmp") / "rankdrill-XXXXXX";
-    checked(mkdtemp(name.data()) != nullptr ? 0 : -1, "cannot create " + name);
-    root_ = name;
-    fs::create_directory(root_ / "run");
+  NodeFolder() : folder_(make_node_folder()) {
+    const std::string name = root();
+    fs::create_directory(root() / "run");
     write_file(name + kAncestorFile, std::to_string(getpid()));
     fs::create_symlink(own_program().parent_path() / "libnode-sockets.so", name + kSocketLibrary);
     create_file(name + node_path::kSharedMemory);
@@ -44,19 +48,18 @@ class NodeFolder {
       for (const ProcessInfo& each : descendants_of(getpid())) kill(each.pid, SIGKILL);
     } while (wait(nullptr) > 0);
     for (const std::string& file :
-         split_lines(read_file(root_.string() + node_path::kSharedMemory)))
+         split_lines(read_file(root().string() + node_path::kSharedMemory)))
       unlink(file.c_str());
-    fs::remove_all(root_);
   } catch (const std::exception&) {
-    return;  // A learner has removed the folder.
+    return;  // A learner has removed the list.
   }
   NodeFolder(const NodeFolder&) = delete;
   NodeFolder& operator=(const NodeFolder&) = delete;
 
-  const fs::path& root() const { return root_; }
+  const fs::path& root() const { return folder_.path(); }
 
  private:
-  fs::path root_;
+  Provisional folder_;
 };
 
 Descriptor start_callee(const fs::path& root) {

@@ -82,6 +82,18 @@ TEST_F(Loopback, ANodeHasItsOwnNameAddressAndLocalhost) {
   EXPECT_EQ(cluster.execute(cluster.world().nodes[1], "kill -TERM $$").status.signal, SIGTERM);
 }
 
+TEST_F(Loopback, ANodesFolderGoesEvenIfALearnerHasDamagedIt) {
+  std::string root;
+  {
+    const Cluster cluster(World({1, 1}, 0),
+                          choose_platform({.device = "virtual", .cluster = "loopback"}));
+    const Node& node = cluster.world().master();
+    root = cluster.host(node).root;
+    ASSERT_TRUE(cluster.execute(node, "rm " + root + "/run/shm-files").status.ok());
+  }
+  EXPECT_FALSE(fs::exists(root));
+}
+
 TEST_F(Loopback, TheRuleThatALearnerSeesIsTheOneThatBlocksAndDeletingItCures) {
   const Result result =
       rankdrill({"drill", "firewall-master-port", "--seed", "1", "--cluster", "loopback"},
