@@ -3,6 +3,7 @@
 
 #include <poll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <optional>
 
@@ -18,7 +19,7 @@ struct Lifeline {
   // The process may not be reaped yet, but its end of the socket has closed.
   bool holds() const {
     pollfd end{.fd = socket.get(), .events = POLLRDHUP};
-    return end.fd >= 0 && poll(&end, 1, 0) == 0;
+    return end.fd >= 0 && TEMP_FAILURE_RETRY(poll(&end, 1, 0)) == 0;
   }
 
   void expire_after(std::optional<Milliseconds> limit) const {
