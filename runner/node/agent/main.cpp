@@ -47,11 +47,13 @@ void open_network(const std::string& address, const Strings& ports) {
 void run(const std::string& mode, const Strings& rest) {
   if (mode == "keep") return keep_node();
   if (mode == "describe") return describe();
-  if (rest.empty()) throw BadInput("rankdrill runs this program by itself");
-  if (mode == "front") return front_node(rest);
-  const Strings tail(rest.begin() + 1, rest.end());
-  if (mode == "call") stand_in(dial_front(rest[0]), tail);
-  open_network(rest[0], tail);
+  if (!rest.empty()) {
+    const Strings tail(rest.begin() + 1, rest.end());
+    if (mode == "front") return front_node(rest);
+    if (mode == "call") stand_in(dial_front(rest[0]), tail);
+    if (mode == "network") return open_network(rest[0], tail);
+  }
+  throw BadInput("rankdrill runs this program by itself");
 }
 
 }  // namespace
