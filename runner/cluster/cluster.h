@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "runner/cluster/rank_command.h"
+#include "runner/cluster/node_commands.h"
 #include "runner/cluster/staging.h"
 
 namespace rankdrill {

@@ -55,7 +55,7 @@ Descriptor lock_fetching() {
 }
 
 // "rankdrill" if that name leads here.
-std::string own_command_name() {
+std::string name_to_type() {
   std::error_code unreadable;
   const auto on_path = find_program("rankdrill");
   if (on_path && fs::equivalent(*on_path, own_program(), unreadable)) return "rankdrill";
@@ -131,7 +131,7 @@ void fetch_wheel(const NcclWheel& wheel) {
 }
 
 std::string how_to_get_nccl(std::string_view release) {
-  std::string text = fmt::format("Get NVIDIA's wheel with\n  {} get-nccl{}", own_command_name(),
+  std::string text = fmt::format("Get NVIDIA's wheel with\n  {} get-nccl{}", name_to_type(),
                                  release == kUsualNccl ? "" : fmt::format(" {}", release));
   for (const NcclWheel& wheel : pinned_nccl_wheels()) {
     if (wheel.release == release)

@@ -10,7 +10,7 @@
 #include "base/shared_file.h"
 #include "runner/cluster/base_cache.h"
 #include "runner/cluster/library_search.h"
-#include "runner/cluster/rank_command.h"
+#include "runner/cluster/node_commands.h"
 #include "runner/node/strays.h"
 #include "runner/node/tools.h"
 #include "sim/kernel_log.h"

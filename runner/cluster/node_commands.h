@@ -1,5 +1,5 @@
-// What runs in a node is started with. The built-in job inherits nothing from the user's
-// environment, so a site's NCCL_* settings cannot change a drill.
+// The arguments and variables of what runs in a node. The built-in job inherits nothing from the
+// user's environment, so a site's NCCL_* settings cannot change a drill.
 #pragma once
 
 #include <vector>

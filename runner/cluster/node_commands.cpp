@@ -1,4 +1,4 @@
-#include "runner/cluster/rank_command.h"
+#include "runner/cluster/node_commands.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
