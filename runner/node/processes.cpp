@@ -17,16 +17,6 @@ bool has_variable(pid_t pid, const std::string& start) {
   return ('\0' + proc_file(pid, "environ")).find('\0' + start) != std::string::npos;
 }
 
-}  // namespace
-
-std::string proc_file(pid_t pid, const char* name) {
-  try {
-    return read_file(fmt::format("/proc/{}/{}", pid, name));
-  } catch (const std::system_error&) {
-    return "";
-  }
-}
-
 std::vector<ProcessInfo> all_processes() {
   std::vector<ProcessInfo> all;
   for (const auto& entry : fs::directory_iterator("/proc")) {
@@ -36,10 +26,20 @@ std::vector<ProcessInfo> all_processes() {
     const std::size_t name = stat.find('(') + 1;
     const std::size_t name_end = stat.rfind(')');
     const Strings fields = split_words(stat.substr(name_end + 1));
-    all.push_back({pid, std::stoi(fields.at(1)), stat.substr(name, name_end - name), fields[0][0],
+    all.push_back({pid, std::stoi(fields.at(1)), stat.substr(name, name_end - name),
                    std::stol(fields.at(11)) + std::stol(fields.at(12))});
   }
   return all;
+}
+
+}  // namespace
+
+std::string proc_file(pid_t pid, const char* name) {
+  try {
+    return read_file(fmt::format("/proc/{}/{}", pid, name));
+  } catch (const std::system_error&) {
+    return "";
+  }
 }
 
 std::vector<ProcessInfo> descendants_of(pid_t ancestor) {

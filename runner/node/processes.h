@@ -14,11 +14,9 @@ std::string proc_file(pid_t pid, const char* name);
 struct ProcessInfo {
   pid_t pid, parent;
   std::string name;
-  char state;
   long cpu_ticks;
 };
 
-std::vector<ProcessInfo> all_processes();
 std::vector<ProcessInfo> descendants_of(pid_t ancestor);
 
 // All that were started in the caller's node, but for rankdrill's own.

@@ -71,11 +71,10 @@ std::map<std::string, int> gpus_by_host(const std::string& job) {
 
 // Nothing at the end.
 std::optional<std::string> read_line(const Descriptor& from) {
-  std::array<pollfd, 2> fds = {{{from.get(), POLLIN}, {interrupt_descriptor(), POLLIN}}};
   std::string line;
   for (char next = 0;; line += next) {
-    while (poll(fds.data(), fds.size(), -1) < 0 && errno == EINTR) throw_if_interrupted();
-    throw_if_interrupted();
+    while (!await_descriptor(from.get(), POLLIN)) {
+    }
     if (read(from.get(), &next, 1) != 1) return std::nullopt;
     if (next == '\n') return line;
   }

@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "runner/cluster/process.h"
+#include "runner/node/firewall_file.h"
 
 namespace rankdrill {
 namespace {
@@ -13,12 +14,9 @@ namespace {
 std::string rule_text(const PortRule& rule) {
   constexpr std::array kVerdicts = {"accept", "drop", "reject with tcp reset",
                                     "reject with icmp type admin-prohibited"};
-  const std::string ports = rule.first_port == rule.last_port
-                                ? std::to_string(rule.first_port)
-                                : fmt::format("{}-{}", rule.first_port, rule.last_port);
   // Matching only the first packet of a connection spares the kernel connection tracking.
   return fmt::format("add rule ip filter {} tcp flags syn / syn,ack tcp dport {} counter {}\n",
-                     rule.direction == PortRule::kIncoming ? "input" : "output", ports,
+                     rule.direction == PortRule::kIncoming ? "input" : "output", ports_of(rule),
                      kVerdicts.at(rule.verdict));
 }
 

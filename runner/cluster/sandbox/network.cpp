@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "runner/cluster/sandbox/firewall.h"
 #include "runner/cluster/sandbox/netlink.h"
+#include "runner/node/network.h"
 
 namespace rankdrill {
 namespace {
@@ -52,7 +53,7 @@ void configure_interfaces(const World& world, const Node& node) {
   netlink.set_up("lo", true);
   if (node.has_docker_bridge) {
     netlink.add_bridge("docker0");
-    netlink.add_address("docker0", "172.17.0.1", 16);
+    netlink.add_address("docker0", kDockerAddress, 16);
   }
   load_firewall(node.firewall);
 }

@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "base/text.h"
-
 namespace rankdrill::agent {
 
 // "NAME ADDRESS" of the interface by which other hosts reach this one, or nothing. It is the one
