@@ -63,7 +63,7 @@ int list_command(const Request& request) {
 }
 
 int code_command(const Request& request) {
-  if (required_scenario(request).find_first_of("/.") != std::string::npos)
+  if (names_a_path(required_scenario(request)))
     throw BadInput("a code stands for an id, so give that, with --scenarios for its folder");
   const std::vector<Scenario> scenarios = Catalogue(request.scenario_folder).all();
   const Scenario& scenario =

@@ -82,7 +82,7 @@ class Completer {
   // Files only once no id fits, or they would bury the ids.
   void offer_scenarios() {
     also("files");
-    if (typed_.find_first_of("/.") != std::string::npos) return;
+    if (names_a_path(typed_)) return;
     std::optional<fs::path> folder;
     for (std::size_t i = 1; i < before_.size(); ++i) {
       if (before_[i - 1] == "--scenarios") folder = before_[i];

@@ -136,7 +136,7 @@ std::optional<fs::path> named_recording(const Request& request) {
   if (request.scenarios.empty() || builtin_scenario(request.scenarios[0])) return std::nullopt;
   const std::string& name = request.scenarios[0];
   if (importing::holds_a_recording(name)) return name;
-  if (name.find_first_of("/.") != std::string::npos) return std::nullopt;
+  if (names_a_path(name)) return std::nullopt;
   const fs::path own = importing::recordings_folder() / name;
   return importing::holds_a_recording(own) ? std::optional(own) : std::nullopt;
 }
@@ -146,7 +146,7 @@ bool names_a_run_folder(const Request& request) {
   std::error_code unreadable;
   if (request.scenarios.empty() || !fs::is_directory(request.scenarios[0], unreadable))
     return false;
-  return request.scenarios[0].find_first_of("/.") != std::string::npos ||
+  return names_a_path(request.scenarios[0]) ||
          (fs::exists(RunPaths{request.scenarios[0]}.summary(), unreadable) &&
           !builtin_scenario(request.scenarios[0]));
 }

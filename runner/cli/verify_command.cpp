@@ -17,7 +17,7 @@ std::vector<Scenario> scenarios_to_verify(const Request& request) {
   std::vector<Scenario> scenarios;
   for (const std::string& name : request.scenarios) {
     std::error_code unreadable;
-    if (name.find_first_of("/.") == std::string::npos || !fs::is_directory(name, unreadable)) {
+    if (!names_a_path(name) || !fs::is_directory(name, unreadable)) {
       scenarios.push_back(catalogue.find(name));
       continue;
     }

@@ -31,7 +31,7 @@ std::vector<Scenario> Catalogue::all() const {
 }
 
 Scenario Catalogue::find(const std::string& id_or_path) const {
-  if (id_or_path.find_first_of("/.") != std::string::npos) return Scenario(id_or_path, layout_);
+  if (names_a_path(id_or_path)) return Scenario(id_or_path, layout_);
   if (auto scenario = builtin_scenario(id_or_path)) return *scenario;  // Without reading the rest.
   const std::vector<Scenario> scenarios = all();
   return find_named("scenario", id_or_path, scenarios, &Scenario::id);

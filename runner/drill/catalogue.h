@@ -8,6 +8,11 @@
 
 namespace rankdrill {
 
+// Whether a scenario that is named so is a file or a folder, rather than an id.
+inline bool names_a_path(std::string_view name) {
+  return name.find_first_of("/.") != std::string_view::npos;
+}
+
 // Everything here throws BadInput.
 class Catalogue {
  public:

@@ -68,7 +68,7 @@ Selection pick_next(const std::vector<Scenario>& scenarios, Seed seed, Layout la
   for (const Scenario& scenario : order) {
     if (available_plan(scenario, seed, layout, platform)) return {scenario, seed};
   }
-  throw BadInput("no scenario runs on so few nodes; use --nodes 2 or more");
+  throw BadInput(kNothingToPick);
 }
 
 Seed fresh_seed() { return std::random_device()() % 1'000'000; }

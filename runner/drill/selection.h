@@ -20,6 +20,9 @@ std::string make_code(const std::string& scenario, Seed seed);
 // Ignores case, hyphens and spaces. Throws BadInput.
 Selection read_code(std::string_view code, const std::vector<Scenario>& scenarios);
 
+inline constexpr const char* kNothingToPick =
+    "no scenario runs on so few nodes; use --nodes 2 or more";
+
 // Picks by the seed, passing over scenarios that `layout` cannot hold or `platform` cannot run.
 Selection pick_next(const std::vector<Scenario>& scenarios, Seed seed, Layout layout,
                     const Platform& platform = {});

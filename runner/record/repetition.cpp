@@ -76,7 +76,7 @@ Selection next_drill(const std::vector<Scenario>& scenarios,
     if (const auto drill = drill_of(cause)) return *drill;
     std::erase_if(candidates, [&](const Candidate& each) { return each.cause == &cause; });
   }
-  throw BadInput("no scenario runs on so few nodes; use --nodes 2 or more");
+  throw BadInput(kNothingToPick);
 }
 
 }  // namespace rankdrill

@@ -58,7 +58,7 @@ std::vector<Selection> exam_drills(const std::vector<Scenario>& scenarios, Seed 
     }
     left.erase(next);
   }
-  if (drills.empty()) throw BadInput("no scenario runs on so few nodes; use --nodes 2 or more");
+  if (drills.empty()) throw BadInput(kNothingToPick);
   random.shuffle(drills);  // Or the large families would tend to come first.
   return drills;
 }
