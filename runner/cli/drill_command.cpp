@@ -13,7 +13,7 @@
 #include "runner/import/library.h"
 #include "runner/import/replay.h"
 #include "runner/record/boxes.h"
-#include "runner/record/schedule.h"
+#include "runner/record/repetition.h"
 
 namespace rankdrill {
 namespace {

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "runner/cli/commands.h"
 #include "runner/cli/prompt.h"

@@ -10,7 +10,7 @@ namespace rankdrill {
 // Keeps the screen's status line up to date.
 OnProgress progress_on(Screen& screen);
 
-// "The job failed after 2.1 s."
+// outcome_sentence(), in bold.
 Span outcome_text(const Trial& trial);
 void show_ranks(Screen& screen, const Trial& trial);
 // Of a recording, with how many lines each node has.

@@ -5,9 +5,7 @@
 #include "runner/cli/commands.h"
 #include "runner/cli/job_view.h"
 #include "runner/cli/planning.h"
-#include "runner/drill/availability.h"
 #include "runner/drill/catalogue.h"
-#include "runner/drill/debrief.h"
 #include "runner/drill/pruning.h"
 #include "runner/drill/run_folder.h"
 

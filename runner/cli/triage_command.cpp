@@ -1,5 +1,4 @@
 // `rankdrill triage`.
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>

@@ -32,8 +32,8 @@ std::string what_was_live(const Plan& plan, const Platform& platform) {
   if (platform.in_sandbox()) return text;
   return text +
          "\nNo firewall, queue or interface of the host was touched. The nodes' names and "
-         "interfaces, "
-         "and any blocked port or slow link, were made inside the job's own socket calls. " +
+         "interfaces, and any blocked port or slow link, were made inside the job's own socket "
+         "calls. " +
          sockets_note(platform, plan.world).value_or("");
 }
 

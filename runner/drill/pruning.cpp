@@ -182,8 +182,8 @@ void keep_run(const fs::path& path) try {
   if (run.empty() || !fs::exists(Mark::folder())) return;
   const Descriptor turn = await_turn_to_prune();
   for (const Mark& mark : all_marks()) {
-    // verify names folders in its own, which is in use and has no logs, for the runs that it
-    // starts.
+    // verify gives each of its runs an --out inside its own folder, which is in use and has no
+    // logs. That is no wish of the user's to keep it.
     const bool is_verifying = mark.run == run && mark.state == Mark::kOpen && !is_left(mark) &&
                               !fs::exists(RunPaths{runs_folder() / run}.logs());
     if (mark.run == run && !is_verifying) mark.erase();

@@ -69,7 +69,7 @@ Scenario::Scenario(std::string text, fs::path origin, Layout layout, Check check
                                    "culprit", "outcome", "hints", "vary",       "job",
                                    "look",    "fault",   "sign",  "option",     "fix",
                                    "debrief", "needs",   "goal",  "question",   "at_scale"});
-  root["format"];
+  root["format"];  // Fails if it is absent. A misspelt one has been named by now.
   id = read_id(root["id"]);
   difficulty = static_cast<Difficulty>(root["difficulty"].one_of(difficulty_names()));
 

@@ -56,8 +56,7 @@ Selection read_code(std::string_view code, const std::vector<Scenario>& scenario
   }
   throw BadInput(
       fmt::format("--code: '{}' is not the code of any drill here; a code has 12 letters and "
-                  "digits, so check it "
-                  "for a slip",
+                  "digits, so check it for a slip",
                   code));
 }
 

@@ -149,7 +149,7 @@ Database::Database(fs::path file) : file_(std::move(file)), connection_(nullptr,
   if (check_contents()) return;
   transaction([this] {
     if (pragma("user_version") != 0) return;  // Another process was first.
-    for (const Table& table : kTables)
+    for (const TableSchema& table : kTables)
       run(fmt::format("CREATE TABLE {} {}", table.name, table.definition));
     run(std::string(kAttemptsIndex));
     run(fmt::format("PRAGMA application_id = {}", kApplicationId));
@@ -168,7 +168,7 @@ bool Database::check_contents() {
     check_identity(file_, pragma("application_id"), pragma("user_version"));
     if (run("PRAGMA integrity_check(1)").at(0).at(0) != Value("ok"))
       refuse_damaged(file_, "it fails SQLite's integrity check");
-    for (const Table& table : kTables) {
+    for (const TableSchema& table : kTables) {
       if (!prepare(connection_.get(), fmt::format("SELECT {} FROM {}", table.columns, table.name)))
         refuse_damaged(file_, sqlite3_errmsg(connection_.get()));
     }

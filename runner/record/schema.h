@@ -10,11 +10,11 @@ namespace rankdrill {
 
 inline constexpr std::int64_t kApplicationId = 0x524b4452;  // "RKDR".
 
-struct Table {
+struct TableSchema {
   std::string_view name, columns, definition;
 };
 
-inline constexpr Table kAttemptsTable = {
+inline constexpr TableSchema kAttemptsTable = {
     "attempts",
     "key, learner, front, exam, finished_ms, scenario, seed, level, cause, said, points, hints, "
     "seconds",
@@ -26,7 +26,7 @@ inline constexpr Table kAttemptsTable = {
 inline constexpr std::string_view kAttemptsIndex =
     "CREATE INDEX attempts_by_learner ON attempts (learner, finished_ms)";
 
-inline constexpr std::array<Table, 4> kTables = {{
+inline constexpr std::array<TableSchema, 4> kTables = {{
     kAttemptsTable,
     {"settings", "name, value", "(name TEXT PRIMARY KEY, value TEXT NOT NULL)"},
     {"rooms", "id, state", "(id TEXT PRIMARY KEY, state TEXT NOT NULL)"},
