@@ -15,6 +15,7 @@ namespace {
 
 std::string bar(double share) {
   constexpr int kLongest = 30;
+  if (std::isnan(share)) return "";  // A share of nothing.
   return fmt::format("{:█<{}}", "", std::lround(std::clamp(share, 0.0, 1.0) * kLongest));
 }
 

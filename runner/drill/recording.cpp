@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/spelling.h"
@@ -43,6 +44,11 @@ JobState state_of(const nlohmann::json& run, const Evidence& evidence) {
     state.ranks[step.rank].latest = step;
   }
   return state;
+}
+
+bool has_named_phases(const StepTrace& step) {
+  return !step.phases.empty() &&
+         std::ranges::none_of(step.phases, [](const TimeSpan& each) { return each.name.empty(); });
 }
 
 // It is shown, and never run: a rerun takes the command that the user gives.
@@ -108,6 +114,8 @@ Trial read_trial(const RunPaths& paths, const World& world) {
   for (const auto& [rank, steps] : read_traces(paths.trace())) {
     if (steps.empty() || steps.size() > steps_of_rank(trial.evidence.metrics(), rank).size())
       throw BadInput("trace.json does not fit metrics.jsonl");
+    if (!std::ranges::all_of(steps, has_named_phases))
+      throw BadInput("trace.json has a step whose phases are missing");
   }
   return trial;
 }

@@ -46,5 +46,21 @@ TEST_F(CliTest, AFolderThatIsCuredDamagedOrNoRunIsRefused) {
   }
 }
 
+TEST_F(CliTest, ADamagedTraceIsRefusedOrProfiled) {
+  fs::copy(RANKDRILL_SOURCE_DIR "/tests/data/run-format-1", temp / "run",
+           fs::copy_options::recursive);
+  const nlohmann::json sound = json_of(temp / "run/trace.json");
+  const auto exit_code_with = [&](const char* key, const nlohmann::json& value) {
+    nlohmann::json trace = sound;
+    for (nlohmann::json& event : trace["traceEvents"]) event[key] = value;
+    write_file(temp / "run/trace.json", trace.dump());
+    const ExitStatus status = rankdrill({"drill", temp / "run"}, "profile\n").status;
+    return status.signal != 0 ? 128 + status.signal : status.code;
+  };
+  EXPECT_EQ(exit_code_with("tid", 2), 2);  // Operations, and no phases.
+  EXPECT_EQ(exit_code_with("name", ""), 2);
+  EXPECT_EQ(exit_code_with("dur", 0), 0);
+}
+
 }  // namespace
 }  // namespace rankdrill
