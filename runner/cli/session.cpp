@@ -231,13 +231,23 @@ class Session {
     return attempt.worked;
   }
 
+  // If the chosen fix could not be run, the nodes can still be repaired by hand at this prompt.
+  std::size_t ask_follow_up(const FollowUp& question) {
+    const Strings answers = names_of(question.answers, &FollowUp::Answer::text);
+    try {
+      return dialogue_.ask_choice("answer", answers);
+    } catch (const Mended&) {
+      screen_.line({{"Your repair worked.", Style::kGood}});
+      screen_.paragraph(question.text);
+      return dialogue_.ask_choice("answer", answers);
+    }
+  }
+
   void follow_up() {
     for (const FollowUp& question : sheet_.follow_ups()) {
       screen_.heading("A follow-up, for no points");
       screen_.paragraph(question.text);
-      show_answers(
-          screen_, question,
-          dialogue_.ask_choice("answer", names_of(question.answers, &FollowUp::Answer::text)));
+      show_answers(screen_, question, ask_follow_up(question));
       ++transcript_.follow_ups_answered;
     }
   }

@@ -206,6 +206,10 @@ class SmallDisk : public Mishap {
     EXPECT_THAT(points(), testing::ElementsAre(0));
   }
 
+  const std::string port_diagnosis = "diagnose\nwrong-master-port\nnode1\nskip\n";
+  const std::string port_repair =
+      "on node0 echo export MASTER_PORT=2345 >>job.env\n"
+      "on node1 echo export MASTER_PORT=2345 >>job.env\nrerun\n";
   const fs::path home = temp / "home";
   Process holder = spawn({{"/usr/bin/unshare", "-Urm", "sleep", "900"}});
   const Placement placement{.host = holder.pid(), .join = CLONE_NEWUSER | CLONE_NEWNS};
@@ -258,6 +262,23 @@ TEST_F(SmallDisk, WhenItFillsDuringTheFixTheChoiceCountsAndTheAnswerIsGiven) {
   EXPECT_TRUE(drill.wait().ok()) << printed();
   EXPECT_THAT(printed(), AllOf(HasSubstr("Your choice counts"), HasSubstr("Score: 100/100")));
   EXPECT_THAT(points(), testing::ElementsAre(100, 0));
+}
+
+TEST_F(SmallDisk, ARepairByHandCanFollowAFixThatHadNoRoomToRun) {
+  write_file(temp / "s.toml",
+             read_file(RANKDRILL_SOURCE_DIR "/scenarios/rendezvous/wrong-master-port.toml") +
+                 "[[question]]\ntext = 'What next?'\n"
+                 "option = [{ text = 'This', right = true, why = 'So.' }, "
+                 "{ text = 'That', right = false, why = 'No.' }]\n");
+  Process drill = start(on_sample("drill"), placement);
+  ASSERT_TRUE(prints("Find the cause"));
+  leave_free(0);
+  type(port_diagnosis + "a\n");
+  ASSERT_TRUE(prints("What next?")) << printed();
+  fs::remove(seen / "filler");
+  type(port_repair + "This\n");
+  EXPECT_TRUE(drill.wait().ok()) << printed();
+  EXPECT_THAT(printed(), AllOf(HasSubstr("Your repair worked"), HasSubstr("Score: ")));
 }
 
 TEST_F(SmallDisk, AMissingToolIsNamedWithItsPackageBeforeAnythingRuns) {
