@@ -25,6 +25,11 @@ TEST_F(Limits, ALayoutHas256RanksOn128NodesOf16) {
   expect_refused({"run", "healthy", "--nodes=1", "--gpus-per-node=17"}, "to 16");
 }
 
+TEST_F(Limits, ASeedHas32Bits) {
+  EXPECT_TRUE(rankdrill({"code", "healthy", "--seed=4294967295"}).status.ok());
+  expect_refused({"code", "healthy", "--seed=4294967296"}, "to 4294967295");
+}
+
 TEST_F(Limits, AScenarioFileHas1MibAnd32Levels) {
   std::string text = sample_scenario();
   text.resize(kMib, '#');

@@ -281,6 +281,33 @@ TEST_F(SmallDisk, ARepairByHandCanFollowAFixThatHadNoRoomToRun) {
   EXPECT_THAT(printed(), AllOf(HasSubstr("Your repair worked"), HasSubstr("Score: ")));
 }
 
+TEST_F(SmallDisk, WhenItFillsBeforeASecondFaultTheFirstHasItsDebrief) {
+  write_file(temp / "s.toml",
+             "format = 1\nid = 'two-faults'\ndifficulty = 'easy'\nlesson = 'The lesson.'\n"
+             "stages = [{ scenario = 'wrong-master-port', look = 1 }, "
+             "{ scenario = 'missing-data', look = 1 }]\n");
+  type(port_repair);
+  Process drill = start(on_sample("drill"), placement);
+  ASSERT_TRUE(prints("Your repair worked")) << printed();
+  leave_free(64);
+  type(port_diagnosis);
+  ASSERT_TRUE(prints("The second incident cannot be run")) << printed();
+  EXPECT_EQ(drill.wait().code, 3);
+  EXPECT_THAT(printed(), AllOf(HasSubstr("The first cause"), HasSubstr("Two faults: 80/200")));
+  EXPECT_THAT(points(), testing::ElementsAre(80, 0));
+}
+
+TEST_F(SmallDisk, WhenItFillsInAnExamWhatWasAnsweredIsDebriefedAndScored) {
+  Process exam = start({"drill", "--exam", "--seed=1"}, placement);
+  ASSERT_TRUE(prints("Find the cause")) << printed();
+  leave_free(64);
+  type("pass\n");
+  ASSERT_TRUE(prints("The exam cannot go on")) << printed();
+  EXPECT_EQ(exam.wait().code, 3);
+  EXPECT_THAT(printed(), AllOf(HasSubstr("Debrief of incident"), HasSubstr("Exam: 0/100")));
+  EXPECT_THAT(points(), testing::ElementsAre(0, 0));
+}
+
 TEST_F(SmallDisk, AMissingToolIsNamedWithItsPackageBeforeAnythingRuns) {
   for (const auto& [tool, package] : std::map<std::string, std::string>{{"ip", "iproute2"},
                                                                         {"nc", "netcat-openbsd"},
