@@ -56,8 +56,7 @@ Selection read_code(std::string_view code, const std::vector<Scenario>& scenario
   }
   throw BadInput(
       fmt::format("--code: '{}' is not the code of any drill here; a code has 12 letters and "
-                  "digits, so check it "
-                  "for a slip",
+                  "digits, so check it for a slip",
                   code));
 }
 
@@ -68,7 +67,7 @@ Selection pick_next(const std::vector<Scenario>& scenarios, Seed seed, Layout la
   for (const Scenario& scenario : order) {
     if (available_plan(scenario, seed, layout, platform)) return {scenario, seed};
   }
-  throw BadInput("no scenario runs on so few nodes; use --nodes 2 or more");
+  throw BadInput(kNothingToPick);
 }
 
 Seed fresh_seed() { return std::random_device()() % 1'000'000; }
