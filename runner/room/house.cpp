@@ -30,6 +30,7 @@ House::House(asio::io_context& io, Database& database, Platform platform, QueueL
               .on_progress = std::bind_front(&House::on_progress, this),
               .on_change = [this](const std::string& room) { events_.on_change(room, {}); }}),
       ticker_(io) {
+  Strings spent;
   for (Room& stored : store_.load()) {
     Room& room = rooms_.emplace_back(std::move(stored));
     for (Team& team : room.teams) {
@@ -39,8 +40,9 @@ House::House(asio::io_context& io, Database& database, Platform platform, QueueL
     }
     index_seats(room);
     dispatch(room);
+    add_spent_folders(room.state, spent);
   }
-  release_from_rooms(spent_folders(rooms_));
+  release_from_rooms(spent);
   tick();
 }
 
@@ -146,6 +148,7 @@ void House::commit(Room& room, Store::Parts parts, const std::function<void()>& 
     for (Team& team : teams_before) room.teams[team.number] = std::move(team);
     throw;
   }
+  last_used_[room.state.id] = Clock::now();
   index_seats(room);
   dispatch(room);
   if (parts.teams.empty() && room.state == before) return;
@@ -212,6 +215,7 @@ void House::on_verdict(const JobQueue::Key& key, const fs::path& folder, const V
   Run& run = room.state.runs[key.run];
   if (verdict.ran && (verdict.reproduced || !run.is_first())) {
     reserve_for_room(folder);
+    last_used_[key.room] = Clock::now();  // A fix can be run in a room that is over.
     run.state = RunState::kDone;
     run.folder = folder.filename();
     run.done_ms = room.clock_ms();
@@ -286,6 +290,7 @@ fs::path House::output_file(const Room& room, const Team& team, const Work& work
 }
 
 void House::note_presence(const Room& room) {
+  last_used_[room.state.id] = Clock::now();
   Clock::time_point& saved = clock_saved_[room.state.id];
   if (room.state.phase != Phase::kRunning || Clock::now() - saved < std::chrono::seconds(5)) return;
   saved = Clock::now();
@@ -316,6 +321,17 @@ void House::report_once(const std::string& trouble) {
   if (std::exchange(last_trouble_, trouble) != trouble) events_.on_trouble(trouble);
 }
 
+// Not as soon as a room is over, since that is when its debriefs are read, and they need the runs.
+void House::release_deserted_rooms() {
+  Strings spent;
+  std::erase_if(last_used_, [&](const auto& each) {
+    if (Clock::now() - each.second <= queue_.limits().idle) return false;
+    add_spent_folders(find(each.first)->state, spent);
+    return true;
+  });
+  if (!spent.empty()) release_from_rooms(spent);
+}
+
 void House::tick() {
   for (Room& room : rooms_) {
     if (room.state.phase != Phase::kRunning || room.clock_ms() != room.state.limit_ms) continue;
@@ -326,6 +342,7 @@ void House::tick() {
     }
   }
   queue_.release_idle_nodes();
+  release_deserted_rooms();
   flush();
   ticker_.expires_after(std::chrono::seconds(1));
   ticker_.async_wait([this](AsioError error) {

@@ -33,15 +33,14 @@ void give_up_unwanted_runs(Room& room) {
   }
 }
 
-Strings spent_folders(const std::deque<Room>& rooms) {
-  Strings names;
-  for (const Room& room : rooms) {
-    if (!is_over(room.state)) continue;
-    for (const Run& run : room.state.runs) names.push_back(run.folder);
-    for (const Pick& pick : room.state.picks) names.push_back(pick.recording);
+void add_spent_folders(const RoomState& state, Strings& names) {
+  if (!is_over(state)) return;
+  for (const Run& run : state.runs) {
+    if (!run.folder.empty()) names.push_back(run.folder);
   }
-  std::erase(names, "");
-  return names;
+  for (const Pick& pick : state.picks) {
+    if (pick.is_recording()) names.push_back(pick.recording);
+  }
 }
 
 }  // namespace rankdrill::room

@@ -1,7 +1,6 @@
 // Which of its runs a room still needs.
 #pragma once
 
-#include <deque>
 #include <set>
 
 #include "runner/room/room.h"
@@ -13,7 +12,7 @@ std::set<int> wanted_runs(const Room& room);
 // Spoils the others that have not run yet.
 void give_up_unwanted_runs(Room& room);
 
-// The names of the run folders of the rooms that are over. Results and reports need none of them.
-Strings spent_folders(const std::deque<Room>& rooms);
+// Adds the names of the room's run folders, if it is over. Results and reports need none of them.
+void add_spent_folders(const RoomState& state, Strings& names);
 
 }  // namespace rankdrill::room

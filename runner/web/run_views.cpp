@@ -70,7 +70,9 @@ Json time_json(const Trial& trial, int rank, const Traces& traces) {
 
 Json profiles_json(const Trial& trial) {
   if (trial.state.ranks.empty()) return Json::array();
-  const Traces traces = read_traces(trial.paths.trace());
+  // The folder may have been pruned since the rest of the run was read.
+  const Traces traces =
+      fs::exists(trial.paths.trace()) ? read_traces(trial.paths.trace()) : Traces{};
   Json json = Json::array();
   for (const RankState& state : trial.state.ranks) {
     const int rank = static_cast<int>(json.size());

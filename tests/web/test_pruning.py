@@ -1,8 +1,18 @@
-"""A server's run folders. Here every run that may be pruned is."""
+"""A server's run folders, and when they may be pruned."""
 
 import signal
+import time
 
-from harness import ALPHA, rankdrill, serving
+from harness import ALPHA, PATIENCE_SECONDS, children_of, ending, rankdrill, serving
+
+
+def await_marks_of_rooms(server, count):
+    """It asks the server nothing, since a request would count as a use of the room."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while len(list(server.home.glob("prunable/*.room"))) != count:
+        assert time.monotonic() < deadline, list(server.home.glob("prunable/*"))
+        time.sleep(0.05)
+    server.trainer.get("/api/home")  # By its answer, the server has finished pruning.
 
 
 def test_a_rooms_runs_stay_until_it_is_over_and_its_report_outlasts_them(tmp_path, monkeypatch):
@@ -42,3 +52,40 @@ def test_a_rooms_runs_stay_until_it_is_over_and_its_report_outlasts_them(tmp_pat
         after = trainer.request("GET", f"{board}/report.html").body
         assert b"80 / 100" in after and b"cannot open" in after
         assert trainer.get("/api/progress?learner=Ada")["right"] == 1
+
+
+def test_a_server_that_stays_up_lets_go_of_a_room_that_is_over_and_unused(tmp_path, monkeypatch):
+    monkeypatch.setenv("RANKDRILL_RUNS_MIB", "0")
+    with serving(tmp_path, "--idle-seconds", "1") as server:
+        trainer, runs = server.trainer, server.home / "runs"
+        unfinished = server.solo(drills=[ALPHA])
+        unfinished.finished_run()
+        (in_play,) = runs.iterdir()
+        board, code = server.open_room(drills=[ALPHA])
+        ada = server.join(code, "Ada")
+        trainer.post(f"{board}/start")
+        ada.finished_run()
+        ada.diagnose("missing-data", "node1", ada.cite("cannot open"))
+        with ending(children_of(server.process.pid)):  # A run is in use until its worker has gone.
+            trainer.post(f"{board}/reveal")
+
+        trainer.post(f"{board}/end")
+        await_marks_of_rooms(server, 1)
+        assert list(runs.iterdir()) == [in_play]
+        assert b"80 / 100" in trainer.request("GET", f"{board}/report.html").body
+        assert ada.get("/api/incidents/0/runs/0")["outcome"]  # The server had already read it.
+        assert unfinished.cite("cannot open")
+
+
+def test_within_the_size_a_room_that_was_let_go_keeps_its_debriefs(tmp_path, monkeypatch):
+    monkeypatch.delenv("RANKDRILL_RUNS_MIB", raising=False)
+    with serving(tmp_path, "--idle-seconds", "1") as server:
+        alone = server.solo(drills=[ALPHA])
+        alone.finished_run()
+        alone.post("/api/seat/reveal")
+        await_marks_of_rooms(server, 0)
+        assert alone.get("/api/incidents/0/debrief")["scenario"] == ALPHA
+
+        alone.finished_run(run=alone.fix("Copy the data again"))
+        await_marks_of_rooms(server, 0)
+        assert alone.get("/api/incidents/0/runs/1")["comparison"]
