@@ -85,6 +85,7 @@ Room& House::open(RoomState state) {
       room.start();
     });
   } catch (...) {
+    release_copies(room.state.picks);
     rooms_.pop_back();
     throw;
   }
@@ -108,6 +109,15 @@ std::optional<std::string> House::join(std::string_view code, const std::string&
     return token;
   }
   return std::nullopt;
+}
+
+void House::spring(Room& room, const std::optional<Pick>& pick) {
+  try {
+    change(room, [&] { room.spring(pick); });
+  } catch (...) {
+    if (pick) release_copies({*pick});
+    throw;
+  }
 }
 
 void House::change(Room& room, const std::function<void()>& action) {

@@ -49,6 +49,7 @@ class House {
   // With a room's code or a team's. Returns the seat's token, or nothing for any other code.
   std::optional<std::string> join(std::string_view code, const std::string& name,
                                   const std::string& team_name);
+  void spring(Room& room, const std::optional<Pick>& pick);
   void change(Room& room, const std::function<void()>& action);
   // The same, and quicker, for an action that changes no other team.
   void change(const Seat& seat, const std::function<void()>& action);

@@ -8,6 +8,7 @@
 #include "runner/drill/availability.h"
 #include "runner/drill/pruning.h"
 #include "runner/import/replay.h"
+#include "runner/room/needs.h"
 
 namespace rankdrill::room {
 namespace {
@@ -34,7 +35,12 @@ Pick pick_recording(const fs::path& folder) {
   const Recording recording = importing::open_recording(folder, Difficulty::kEasy);
   const RunLease lease;
   const RunPaths copy{lease.folder()};
-  fs::copy(RunPaths{folder}.logs(), copy.logs(), fs::copy_options::recursive);
+  std::error_code error;
+  fs::copy(RunPaths{folder}.logs(), copy.logs(), fs::copy_options::recursive, error);
+  if (error) {
+    throw CannotRun(fmt::format("cannot copy a recording's logs to {}: {}", copy.root.string(),
+                                error.message()));
+  }
   reserve_for_room(copy.root);
   return {.scenario = recording.plan.scenario,
           .source = recording.plan.source,
@@ -103,9 +109,14 @@ RoomState Menu::room_for(const Wish& wish,
                   .gpus_per_node = venue_.layout.gpus_per_node};
   if (wish.exam) state.limit_ms = std::int64_t{60'000} * wish.minutes.value_or(kExamMinutes);
   for (const Selection& each : selections) state.picks.push_back(pick(each, wish.own_seeds));
-  for (const std::string& id : wish.drills.value_or(Strings{}))
-    state.picks.push_back(
-        pick_named(id, seed + static_cast<Seed>(state.picks.size()), wish.own_seeds));
+  try {
+    for (const std::string& id : wish.drills.value_or(Strings{}))
+      state.picks.push_back(
+          pick_named(id, seed + static_cast<Seed>(state.picks.size()), wish.own_seeds));
+  } catch (...) {
+    release_copies(state.picks);
+    throw;
+  }
   state.rounds = static_cast<int>(state.picks.size());
   return state;
 }

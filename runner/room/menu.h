@@ -17,7 +17,7 @@ struct Wish {
   Difficulty level = Difficulty::kEasy;
 };
 
-// Everything here throws BadInput.
+// Everything here throws BadInput. Picking a recording copies its logs, which may throw CannotRun.
 class Menu {
  public:
   struct Item {

@@ -1,5 +1,7 @@
 #include "runner/room/needs.h"
 
+#include "runner/drill/pruning.h"
+
 namespace rankdrill::room {
 namespace {
 
@@ -40,6 +42,12 @@ void add_spent_folders(const RoomState& state, Strings& names) {
   }
   for (const Pick& pick : state.picks) {
     if (pick.is_recording()) names.push_back(pick.recording);
+  }
+}
+
+void release_copies(const std::vector<Pick>& picks) {
+  for (const Pick& pick : picks) {
+    if (pick.is_recording()) release_from_rooms({pick.recording});
   }
 }
 

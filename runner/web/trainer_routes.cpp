@@ -126,6 +126,12 @@ class TrainerApi {
     return json_response();
   }
 
+  HttpResponse spring(const Call& call) {
+    room::Room& room = room_of(call);
+    house_.spring(room, services_.menu.second_fault(room, call.body.optional_text("drill")));
+    return json_response();
+  }
+
   HttpResponse answers(const Call& call) { return json_response(answers_view(room_of(call))); }
   HttpResponse results(const Call& call) { return json_response(results_view(room_of(call))); }
   HttpResponse report(const Call& call) {
@@ -195,10 +201,7 @@ std::vector<Route> trainer_routes(Services& services) {
       action("pause", {}, [](Room& room, const Body&) { room.pause(); }),
       action("hint", {"number"},
              [](Room& room, const Body& body) { room.release_hint(body.index("number")); }),
-      action("spring", {"drill"},
-             [&menu = services.menu](Room& room, const Body& body) {
-               room.spring(menu.second_fault(room, body.optional_text("drill")));
-             }),
+      route("POST", "/api/rooms/*/spring", &TrainerApi::spring, {"drill"}),
       action("reveal", {}, [](Room& room, const Body&) { room.reveal(); }),
       action("next", {"round"},
              [](Room& room, const Body& body) { room.next_round(body.index("round")); }),

@@ -3,7 +3,7 @@
 import shutil
 
 from browser import Visitors, button, commit, lines, region, search_box, tab, wait_for_the_job
-from harness import ROOT, Server
+from harness import ROOT, Server, database_of
 from playwright.sync_api import expect
 
 RECORDING = ROOT / "tests" / "data" / "recording-format-1"
@@ -67,3 +67,17 @@ def test_a_room_plays_its_own_copy_runs_nothing_and_keeps_the_answer(start_serve
     assert learner.incident(1)["recording"] is None
     assert server.trainer.get(board)["room"]["rounds"] == 3
     assert server.trainer.get(f"{board}/answers")[0]["scenario"] == "ecc-error"
+
+
+def test_a_refused_request_leaves_no_copy_that_cannot_be_pruned(start_server, monkeypatch):
+    monkeypatch.setenv("RANKDRILL_RUNS_MIB", "0")
+    server = start_server()
+    trainer = server.trainer
+    shutil.copytree(RECORDING, server.home / "recordings" / "tuesday")
+    board, _ = server.open_room(drills=["missing-data"])
+    assert trainer.status("POST", "/api/rooms", drills=[ID, "no-such-drill"]) == 400
+    assert trainer.status("POST", f"{board}/spring", drill=ID) == 409
+    with database_of(server.home) as database:
+        database.execute("BEGIN EXCLUSIVE")
+        assert trainer.status("POST", "/api/rooms", drills=[ID]) == 503
+    assert not list(server.home.glob("runs/*"))
