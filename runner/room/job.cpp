@@ -57,7 +57,8 @@ Job::Job(asio::io_context& io, const Order& order, Events events)
       [this](ExitStatus status) { on_exit(status); });
   deadline_.expires_after(time_allowed(order));
   deadline_.async_wait([this, limit = time_allowed(order)](AsioError error) {
-    if (error || has_verdict_) return;
+    if (error || is_live_) return;
+    // With a verdict already given this does nothing, and the worker is stuck in cleaning up.
     give({.detail = fmt::format("it was stopped after {} s", limit.count())});
     stop();
   });
