@@ -30,6 +30,12 @@ def test_a_recording_is_played_alone_and_leads_to_the_live_drill(
     button(page, "Show the debrief").click()
     expect(region(page, "Score")).to_contain_text("100 / 100")
 
+    # Another rank wrote to that file first.
+    timeline = page.get_by_role("list", name="From cause to symptoms")
+    timeline.get_by_role("button", name="uncorrectable ECC error").click()
+    expect(page.locator(".line.cursor")).to_contain_text("uncorrectable ECC error")
+
+    tab(page, "Debrief").click()
     button(page, "Play the live drill").click()
     expect(region(page, "The page")).to_contain_text("You are on call")
 

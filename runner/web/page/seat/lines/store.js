@@ -77,12 +77,11 @@ export class LineStore {
   }
 
   /**
-   * The position of a file's line, or -1.
+   * The position of a file's line, or -1. A recording's file can have several sources.
    * @param {{file: string, line: number}} wanted
    */
   indexOf({ file, line }) {
-    const source = this.sources.findIndex((each) => each.file === file);
-    return this.lines.findIndex((each) => each[0] === source && each[1] === line);
+    return this.lines.findIndex((each) => each[1] === line && this.sources[each[0]].file === file);
   }
 
   /** @param {number} index */
