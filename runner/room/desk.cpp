@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runner/drill/cause_matching.h"
+#include "runner/room/checked_text.h"
 #include "runner/room/tools.h"
 
 namespace rankdrill::room {

@@ -29,8 +29,8 @@ class JobQueue {
     std::function<Order(const Key&, const fs::path& folder)> order;
     std::function<void(const Key&, const fs::path& folder, const Verdict&)> on_verdict;
     std::function<void(const Key&)> on_progress;
-    std::function<void(const std::string& room)>
-        on_change;  // To a place in the queue, or to what is live.
+    // To a place in the queue, or to what is live.
+    std::function<void(const std::string& room)> on_change;
   };
 
   JobQueue(asio::io_context& io, QueueLimits limits, Events events);

@@ -8,6 +8,7 @@
 #include "runner/drill/availability.h"
 #include "runner/drill/pruning.h"
 #include "runner/import/replay.h"
+#include "runner/room/checked_text.h"
 #include "runner/room/needs.h"
 
 namespace rankdrill::room {

@@ -1,13 +1,13 @@
 #include "runner/room/room.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "runner/drill/adaptation.h"
 #include "runner/drill/recorded_plan.h"
 #include "runner/drill/run_folder.h"
+#include "runner/room/checked_text.h"
 #include "runner/room/desk.h"
 #include "runner/room/secrets.h"
 
@@ -42,21 +42,6 @@ Run first_run_of(int incident, const Pick& pick, std::int64_t now_ms) {
 
 }  // namespace
 
-std::string checked_text(std::string_view what, std::string_view text, std::size_t longest) {
-  // Line separators, and the marks that reorder the text around them.
-  static const RE2 unruly(R"([\pC\x{2028}\x{2029}])");
-  static const RE2 joiner(R"([\x{200c}\x{200d}])");  // Some scripts are spelt with these.
-  std::string trimmed(trim(text));
-  const std::size_t characters = count_characters(trimmed);
-  if (characters == 0 || characters > longest)
-    throw BadInput(fmt::format("{} must have 1 to {} characters", what, longest));
-  std::string bare = trimmed;
-  RE2::GlobalReplace(&bare, joiner, "");
-  if (bare.empty() || RE2::PartialMatch(bare, unruly))
-    throw BadInput(fmt::format("{} must be plain text, with no control characters", what));
-  return trimmed;
-}
-
 Room::Room(RoomState state, std::deque<Team> teams)
     : state(std::move(state)), teams(std::move(teams)) {}
 
@@ -79,7 +64,7 @@ void Room::set_phase(Phase phase) {
   state.phase = phase;
 }
 
-Team& Room::admit(Member member, Team* team, const std::string& team_name) {
+void Room::admit(Member member, Team* team, const std::string& team_name) {
   if (state.locked) throw Refusal(Refusal::kForbidden, "the trainer has locked this room");
   if (people() >= kMostPeople) {
     throw Refusal(Refusal::kForbidden,
@@ -107,7 +92,6 @@ Team& Room::admit(Member member, Team* team, const std::string& team_name) {
   const bool is_in_play = state.phase == Phase::kRunning || state.phase == Phase::kPaused;
   if (team->members.empty() && is_in_play && team->round < state.rounds) begin_round(*team);
   team->members.push_back(std::move(member));
-  return *team;
 }
 
 Team* Room::emptied_team(std::string_view name) {

@@ -21,8 +21,8 @@ class Room {
   std::int64_t clock_ms() const;
   int people() const;
 
-  // Makes a team if `team` is null. Returns the one that they are now in.
-  Team& admit(Member member, Team* team, const std::string& team_name);
+  // Makes a team if `team` is null.
+  void admit(Member member, Team* team, const std::string& team_name);
   void remove(const std::string& name);
   // One whose members have all been removed, which they can come back to. Null if there is none.
   Team* emptied_team(std::string_view name);
@@ -77,8 +77,5 @@ class Room {
 };
 
 fs::path folder_of(const Run& run);
-
-// Trimmed. Throws BadInput unless it is plain text of 1 to `longest` characters.
-std::string checked_text(std::string_view what, std::string_view text, std::size_t longest);
 
 }  // namespace rankdrill::room

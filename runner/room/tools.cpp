@@ -4,7 +4,7 @@
 
 #include "base/spelling.h"
 #include "runner/cluster/diagnostics.h"
-#include "runner/room/room.h"
+#include "runner/room/checked_text.h"
 
 namespace rankdrill::room {
 

@@ -11,8 +11,8 @@ namespace rankdrill::room {
 
 struct Tool {
   std::string name, shows;
-  std::string
-      command;        // With "{peer}", "{root}" and "{port}" to fill in. Empty if it is only saved.
+  // With "{peer}", "{root}" and "{port}" to fill in. Empty if it is only saved.
+  std::string command;
   std::string saved;  // The name of the sources that hold its saved output, if any.
   bool takes_target = false, takes_port = false;
   bool needs_communicator = false;

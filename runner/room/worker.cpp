@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 #include <boost/asio/post.hpp>
@@ -85,8 +84,7 @@ void run_first(const Plan& plan, const TrialSetup& setup) {
   say({{"verdict", Verdict{.ran = true,
                            .lines = trial.evidence.lines().size(),
                            .reproduced = trial.reproduced(),
-                           .live = live,
-                           .detail = fmt::format("{}", fmt::join(trial.surprises, "; "))}}});
+                           .live = live}}});
   if (live) Attendant(cluster, trial).serve();
 }
 

@@ -41,7 +41,7 @@ struct Verdict {
   bool reproduced = false, worked = false;
   bool uncovered = false;  // It worked, and the job now fails in another way.
   bool live = false;
-  std::string detail;  // Of what went wrong. It can give the answer away.
+  std::string detail;  // Why it did not run. It can give the answer away.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, ran, lines, reproduced, worked, uncovered, live, detail)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ToolCall, tool, node, target, port)

@@ -71,12 +71,13 @@ double RateLimit::used(const Bucket& bucket, Clock::time_point now) const {
       0.0, bucket.used - per_second_ * std::chrono::duration<double>(now - bucket.at).count());
 }
 
-bool RateLimit::allows(const std::string& key, Clock::time_point now) const {
+bool RateLimit::allows(const std::string& key) const {
   const auto bucket = buckets_.find(key);
-  return bucket == buckets_.end() || used(bucket->second, now) + 1 <= burst_;
+  return bucket == buckets_.end() || used(bucket->second, Clock::now()) + 1 <= burst_;
 }
 
-void RateLimit::charge(const std::string& key, Clock::time_point now) {
+void RateLimit::charge(const std::string& key) {
+  const Clock::time_point now = Clock::now();
   if (buckets_.size() >= sweep_at_) {
     std::erase_if(buckets_, [&](const auto& each) { return used(each.second, now) == 0; });
     sweep_at_ = std::max(sweep_at_, 2 * buckets_.size());

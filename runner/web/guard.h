@@ -34,8 +34,8 @@ class RateLimit {
  public:
   RateLimit(double burst, double per_second) : burst_(burst), per_second_(per_second) {}
 
-  bool allows(const std::string& key, Clock::time_point now = Clock::now()) const;
-  void charge(const std::string& key, Clock::time_point now = Clock::now());
+  bool allows(const std::string& key) const;
+  void charge(const std::string& key);
 
  private:
   struct Bucket {

@@ -79,7 +79,7 @@ export function holdSeat(seat) {
 }
 
 /** @param {string} room */
-export function dropSeat(room) {
+function dropSeat(room) {
   keep('seats', heldSeats().filter((seat) => seat.room !== room));
   forgetAll(`draft.${room}.`);
 }
