@@ -37,11 +37,7 @@ std::vector<Strings> query_cards(const std::string& query, std::size_t fields) {
 }
 
 // Homes are shared, so there is a file for each host.
-fs::path check_record() {
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
-  return data_home() / "gpu-checks" / host.data();
-}
+fs::path check_record() { return data_home() / "gpu-checks" / this_host_name(); }
 
 std::string describe_cards() {
   std::string text;

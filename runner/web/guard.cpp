@@ -8,6 +8,7 @@
 #include <array>
 
 #include "base/errors.h"
+#include "base/files.h"
 #include "runner/room/refusal.h"
 
 namespace rankdrill::web {
@@ -15,11 +16,7 @@ namespace {
 constexpr const char* kAuthority = R"((\[[0-9a-f:.]+\]|[a-z0-9._-]+)(:\d{1,5})?)";
 }
 
-std::string own_host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return lowercase(name.data());
-}
+std::string own_host_name() { return lowercase(this_host_name()); }
 
 SiteGuard::SiteGuard(const std::optional<std::string>& public_url, bool is_on_loopback) {
   if (!is_on_loopback) names_.push_back(own_host_name());

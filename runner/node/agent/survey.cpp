@@ -21,11 +21,9 @@ in_addr address_in(const sockaddr* address) {
 }
 
 in_addr_t address_of_own_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
   const addrinfo hints{.ai_family = AF_INET};
   addrinfo* found = nullptr;
-  if (getaddrinfo(name.data(), nullptr, &hints, &found) != 0) return INADDR_ANY;
+  if (getaddrinfo(this_host_name().c_str(), nullptr, &hints, &found) != 0) return INADDR_ANY;
   const in_addr_t address = address_in(found->ai_addr).s_addr;
   freeaddrinfo(found);
   return address;
