@@ -7,6 +7,7 @@
 #include <boost/asio/connect.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/read_until.hpp>
+#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 #include <map>
 #include <thread>
@@ -52,7 +53,11 @@ class StoreServer::Service {
 
   void accept() {
     acceptor_.async_accept([this](AsioError error, tcp::socket socket) {
-      if (!error) read(std::make_shared<Client>(Client{std::move(socket), {}, {}}));
+      if (error) {  // Out of descriptors, most likely, and trying at once would spin.
+        pause_.expires_after(std::chrono::milliseconds(50));
+        return pause_.async_wait([this](AsioError /*error*/) { accept(); });
+      }
+      read(std::make_shared<Client>(Client{std::move(socket), {}, {}}));
       accept();
     });
   }
@@ -86,6 +91,7 @@ class StoreServer::Service {
 
   asio::io_context io_;
   tcp::acceptor acceptor_;
+  asio::steady_timer pause_{io_};
   std::map<std::string, std::string> values_;
   std::map<std::string, std::vector<ClientPtr>> waiting_;
   std::thread thread_;
