@@ -9,6 +9,7 @@
 
 #include "runner/cli/commands.h"
 #include "runner/cli/screen.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/plan_reader.h"
 #include "runner/drill/scenario.h"
 

@@ -8,6 +8,7 @@
 #include "runner/cli/commands.h"
 #include "runner/cli/planning.h"
 #include "runner/cli/where_view.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/catalogue.h"
 #include "runner/record/tracks.h"
 

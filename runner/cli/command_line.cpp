@@ -4,6 +4,7 @@
 
 #include "base/spelling.h"
 #include "runner/cli/commands.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/nccl_wheels.h"
 #include "runner/record/tracks.h"
 

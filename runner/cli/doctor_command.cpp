@@ -8,6 +8,7 @@
 #include "runner/cli/commands.h"
 #include "runner/cli/screen.h"
 #include "runner/cluster/diagnostics.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/gpus.h"
 #include "runner/cluster/plain/plain_nodes.h"
 #include "runner/cluster/sandbox/sandbox.h"

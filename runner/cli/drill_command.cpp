@@ -7,6 +7,7 @@
 #include "runner/cli/commands.h"
 #include "runner/cli/course.h"
 #include "runner/cli/planning.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/catalogue.h"
 #include "runner/drill/debrief.h"
 #include "runner/drill/pruning.h"

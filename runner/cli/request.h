@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/platform.h"
 #include "runner/drill/plan.h"
 #include "runner/web/server.h"

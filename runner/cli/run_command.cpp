@@ -5,6 +5,7 @@
 #include "runner/cli/commands.h"
 #include "runner/cli/job_view.h"
 #include "runner/cli/planning.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/catalogue.h"
 #include "runner/drill/pruning.h"
 #include "runner/drill/run_folder.h"

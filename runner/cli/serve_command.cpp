@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "runner/cli/commands.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/interrupt.h"
 #include "runner/drill/catalogue.h"
 

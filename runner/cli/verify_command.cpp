@@ -5,6 +5,7 @@
 
 #include "runner/cli/commands.h"
 #include "runner/cli/verdict_view.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/catalogue.h"
 #include "runner/drill/toml_reader.h"
 #include "runner/drill/verification.h"

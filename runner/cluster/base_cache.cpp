@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 #include "runner/cluster/command_pool.h"
-#include "runner/cluster/platform.h"
+#include "runner/cluster/folders.h"
 #include "sim/train/base_model.h"
 
 namespace rankdrill {

@@ -8,7 +8,7 @@
 
 #include "base/errors.h"
 #include "runner/cluster/command_pool.h"
-#include "runner/cluster/platform.h"
+#include "runner/cluster/folders.h"
 
 namespace rankdrill {
 namespace {

@@ -10,7 +10,7 @@
 #include "base/errors.h"
 #include "base/provisional.h"
 #include "runner/cluster/command_pool.h"
-#include "runner/cluster/platform.h"
+#include "runner/cluster/folders.h"
 
 namespace rankdrill {
 namespace {

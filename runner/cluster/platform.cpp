@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "runner/cluster/command_pool.h"
 #include "runner/cluster/diagnostics.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/gpus.h"
 #include "runner/cluster/library_search.h"
 #include "runner/cluster/nccl_search.h"
@@ -105,11 +106,6 @@ Platform with_best_device(const Platform& base, const std::optional<fs::path>& n
     remark("no real GPU is free");
     return modelled;
   }
-}
-
-std::optional<fs::path> folder_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? std::optional<fs::path>(value) : std::nullopt;
 }
 
 std::size_t available_memory() {
@@ -232,20 +228,6 @@ NcclRelease second_nccl(const Platform& platform) {
   if (second_best) return *second_best;
   throw CannotRun("a second release of NCCL is needed, and none was found. " +
                   how_to_get_nccl(wanted));
-}
-
-fs::path libexec_folder() { return own_program().parent_path() / "libexec"; }
-
-fs::path scenario_folder() {
-  return fs::weakly_canonical(own_program().parent_path() / "scenarios");
-}
-
-fs::path data_home() {
-  if (const auto home = folder_variable("RANKDRILL_HOME")) return fs::absolute(*home);
-  if (const auto data = folder_variable("XDG_DATA_HOME")) return fs::absolute(*data / "rankdrill");
-  if (const auto home = folder_variable("HOME"))
-    return fs::absolute(*home / ".local/share/rankdrill");
-  throw CannotRun("HOME is not set; set RANKDRILL_HOME to a folder for rankdrill's runs");
 }
 
 int usable_cores() {

@@ -81,13 +81,6 @@ Platform choose_platform(const PlatformRequest& request);
 // A libnccl of another minor release than the platform's. Throws CannotRun, with how to get one.
 NcclRelease second_nccl(const Platform& platform);
 
-// The folder of helper programs, and that of scenarios.
-fs::path libexec_folder();
-fs::path scenario_folder();
-
-// $RANKDRILL_HOME, or rankdrill's folder under the XDG data folder.
-fs::path data_home();
-
 int usable_cores();
 
 }  // namespace rankdrill

@@ -9,6 +9,7 @@
 
 #include "base/shared_file.h"
 #include "runner/cluster/base_cache.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/library_search.h"
 #include "runner/cluster/node_commands.h"
 #include "runner/node/strays.h"

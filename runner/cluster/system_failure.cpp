@@ -5,7 +5,7 @@
 #include <cerrno>
 
 #include "base/errors.h"
-#include "runner/cluster/platform.h"
+#include "runner/cluster/folders.h"
 
 namespace rankdrill {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/spelling.h"
-#include "runner/cluster/platform.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/toml_reader.h"
 
 namespace rankdrill {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runner/cluster/cluster.h"
+#include "runner/cluster/folders.h"
 #include "sim/node_paths.h"
 
 namespace rankdrill {

@@ -10,6 +10,7 @@
 #include <memory>
 #include <thread>
 
+#include "runner/cluster/folders.h"
 #include "runner/drill/run_folder.h"
 
 namespace rankdrill {

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/spelling.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/findings.h"
 
 namespace rankdrill {

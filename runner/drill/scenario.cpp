@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runner/cluster/platform.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/plan_reader.h"
 
 namespace rankdrill {

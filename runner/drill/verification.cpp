@@ -6,6 +6,7 @@
 #include <map>
 
 #include "runner/cluster/command_pool.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/availability.h"
 #include "runner/drill/findings.h"
 #include "runner/drill/journal.h"

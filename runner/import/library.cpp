@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "runner/cluster/folders.h"
 #include "runner/drill/recorded_plan.h"
 #include "runner/drill/toml_reader.h"
 #include "runner/import/replay.h"

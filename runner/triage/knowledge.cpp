@@ -6,7 +6,7 @@
 #include <list>
 
 #include "base/spelling.h"
-#include "runner/cluster/platform.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/causes.h"
 #include "runner/drill/toml_reader.h"
 #include "runner/triage/cleaning.h"

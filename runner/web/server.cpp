@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 
+#include "runner/cluster/folders.h"
 #include "runner/web/router.h"
 
 namespace rankdrill::web {

@@ -9,6 +9,7 @@
 
 #include "base/errors.h"
 #include "runner/cluster/command_pool.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/interrupt.h"
 
 namespace rankdrill {

@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runner/cluster/folders.h"
 #include "runner/cluster/platform.h"
 #include "sim/node_paths.h"
 

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "base/errors.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/platform.h"
 #include "runner/cluster/sandbox/network.h"
 #include "runner/node/processes.h"

@@ -1,6 +1,7 @@
 #include "runner/cluster/gpus.h"
 
 #include "base/errors.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/platform.h"
 #include "tests/support/cli.h"
 

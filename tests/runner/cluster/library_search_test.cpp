@@ -1,6 +1,7 @@
 #include "runner/cluster/library_search.h"
 
 #include "runner/cluster/cluster.h"
+#include "runner/cluster/folders.h"
 #include "runner/cluster/nccl_search.h"
 #include "tests/support/cli.h"
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "runner/cluster/cluster.h"
+#include "runner/cluster/folders.h"
 #include "runner/drill/availability.h"
 #include "tests/support/cli.h"
 
