@@ -247,8 +247,8 @@ void define_command_line(CLI::App& app, Request& request) {
       .value("--recordings", "DIR", "A recording, or a folder of them, in place of your own",
              [&request](const std::string& text) { request.server.recordings = text; })
       .count("--live", "Incidents whose nodes stay up (default 8)", 64, request.server.live)
-      .count("--idle-seconds", "How long nodes wait for a command (default 1800)", 86'400,
-             request.idle_seconds)
+      .count("--idle-seconds", "How long idle nodes and ended rooms' runs are held (default 1800)",
+             86'400, request.idle_seconds)
       .own_folder()
       .layout_flags()
       .platform_flags();
