@@ -59,7 +59,7 @@ std::string read_all(int fd, std::string_view what);
 
 std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view bytes, mode_t mode = 0644);
-// Readers see the old file or the new one, never a part.
+// Readers see the old file or the new one, never a part. A failure leaves nothing behind.
 void replace_file(const fs::path& path, std::string_view bytes, mode_t mode = 0644);
 
 // The running executable.

@@ -1,6 +1,7 @@
 #include "sim/train/checkpoint.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <boost/crc.hpp>
@@ -44,7 +45,10 @@ void write_weights(const fs::path& file, const Weights& weights) {
                   weights.values.size() * sizeof(float));
   header.checksum = checksum(contents);
   std::memcpy(contents.data(), &header, sizeof header);
-  replace_file(file, contents);
+  // Unlike replace_file, this leaves the part behind if the disk fills, as real training code does.
+  const fs::path partial = fmt::format("{}.partial-{}", file.string(), getpid());
+  write_file(partial, contents);
+  fs::rename(partial, file);
 }
 
 Weights read_weights(const fs::path& file, Index count) {
