@@ -8,6 +8,7 @@
 #include "runner/cli/course.h"
 #include "runner/cli/planning.h"
 #include "runner/cluster/folders.h"
+#include "runner/cluster/nccl_search.h"
 #include "runner/drill/catalogue.h"
 #include "runner/drill/debrief.h"
 #include "runner/drill/pruning.h"
@@ -100,6 +101,8 @@ int replay_command(Screen& screen, const Request& request) {
   const bool has_command = !request.platform.command.words.empty();
   if (has_command && !plan.world.runs_own_command)
     throw BadInput("that run is of the built-in job, so it takes no command");
+  // The platform is not chosen until a fix runs, which is too late to hear of a mistyped path.
+  if (request.platform.nccl) named_nccl(*request.platform.nccl);
   const auto platform = [&] {
     if (!has_command && plan.world.runs_own_command)
       throw CannotRun("a saved run's command is never run unasked; give it after '--'");

@@ -236,7 +236,7 @@ class PartReader {
 void check_id(const std::string& id) {
   if (!RE2::FullMatch(id, "[a-z0-9][a-z0-9_-]{0,63}")) {
     throw BadInput(
-        fmt::format("an id is up to 64 lower-case letters, digits and hyphens, not '{}'", id));
+        fmt::format("an id is up to 64 lower-case letters, digits, '-' and '_', not '{}'", id));
   }
 }
 

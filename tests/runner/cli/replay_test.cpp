@@ -19,6 +19,10 @@ TEST_F(CliTest, ARunFolderIsDrilledElsewhereWithoutItsScenarioAndIsLeftAsItWas) 
   const Result unable = rankdrill({"drill", temp / "moved", "--nccl", FUTURE_NCCL}, answers);
   EXPECT_TRUE(unable.status.ok()) << unable.err;
   EXPECT_THAT(unable.out, AllOf(HasSubstr("cannot be run here"), HasSubstr("Score: 100/100")));
+
+  const Result mistyped = rankdrill({"drill", temp / "moved", "--nccl", temp / "none"}, answers);
+  EXPECT_EQ(mistyped.status.code, 2);
+  EXPECT_THAT(mistyped.out, Not(HasSubstr("A saved run")));
 }
 
 TEST_F(CliTest, ARunFolderOfTheFirstReleaseIsDrilled) {
