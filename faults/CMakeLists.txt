@@ -1,6 +1,7 @@
 file(GLOB mechanisms CONFIGURE_DEPENDS */*.cpp)
 add_library(faults herrings.cpp mechanism.cpp registry.cpp world.cpp ${mechanisms})
 target_link_libraries(faults PUBLIC sim)
+target_compile_options(faults PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
 
 # The job, with the hooks through which some faults act.
 add_helper_program(train)

@@ -10,6 +10,7 @@ add_library(sim
   control.cpp kernel_log.cpp log.cpp recorder.cpp settings.cpp)
 target_link_libraries(sim PUBLIC base nvidia_headers Boost::headers ${CMAKE_DL_LIBS}
                           PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(sim PRIVATE $<$<CONFIG:Release>:-O2>)  # The hot loops are the devices'.
 
 # The part that needs a device and hooks linked in. faults/ makes programs of it.
 add_library(train_main OBJECT main.cpp rank.cpp)
