@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -22,26 +24,28 @@ std::optional<Number> to_number(std::string_view text) {
   return value;
 }
 
+bool is_harmless(char32_t code) {
+  const auto is_within = [&](char32_t low, char32_t high) { return code >= low && code <= high; };
+  const bool is_control = (code < 0x20 && code != '\n' && code != '\t') || is_within(0x7f, 0x9f);
+  const bool is_no_character = is_within(0xd800, 0xdfff) || code > 0x10ffff;
+  const bool reorders_what_follows = is_within(0x202a, 0x202e) || is_within(0x2066, 0x2069);
+  return !is_control && !is_no_character && !reorders_what_follows;
+}
+
 // The length of the harmless character that `text` starts with, or 0.
 std::size_t printable_length(std::string_view text) {
+  // By length. A lower code has a shorter form, which alone is UTF-8.
+  constexpr std::array<char32_t, 5> kLowestCode = {0, 0, 0x80, 0x800, 0x10000};
   const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  const unsigned lead = byte(0);
-  if (lead < 0x80) return (lead >= 0x20 && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const std::size_t length = lead < 0xe0 ? 2 : (lead < 0xf0 ? 3 : 4);
-  if (text.size() < length) return 0;
+  const std::size_t length = std::countl_one(byte(0));
+  if (length == 0) return is_harmless(byte(0)) ? 1 : 0;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  char32_t code = byte(0) & (0x7fU >> length);
   for (std::size_t i = 1; i < length; ++i) {
     if ((byte(i) & 0xc0U) != 0x80) return 0;
+    code = (code << 6U) | (byte(i) & 0x3fU);
   }
-  // Longer forms of a shorter character, surrogates, and what lies beyond U+10FFFF.
-  if ((lead == 0xe0 && byte(1) < 0xa0) || (lead == 0xf0 && byte(1) < 0x90) ||
-      (lead == 0xed && byte(1) >= 0xa0) || (lead == 0xf4 && byte(1) >= 0x90))
-    return 0;
-  const bool c1_control = lead == 0xc2 && byte(1) < 0xa0;
-  // U+202A to U+202E and U+2066 to U+2069 reorder what follows them.
-  const bool reorders = lead == 0xe2 && ((byte(1) == 0x80 && byte(2) >= 0xaa && byte(2) <= 0xae) ||
-                                         (byte(1) == 0x81 && byte(2) >= 0xa6 && byte(2) <= 0xa9));
-  return c1_control || reorders ? 0 : length;
+  return code >= kLowestCode.at(length) && is_harmless(code) ? length : 0;
 }
 
 }  // namespace
