@@ -44,9 +44,8 @@ bool lift_data_limit() {
 // libraries that have no runtime trap. A limit on each allocation stands in for one on data.
 // SIGBUS is how the probe of a truncated libnccl is meant to end.
 const char* options() {
-  return lift_data_limit() ? "handle_abort=1:handle_sigill=1:handle_sigbus=0:max_allocation_size_"
-                             "mb=1024:allocator_"
-                             "may_return_null=1"
+  return lift_data_limit() ? "handle_abort=1:handle_sigill=1:handle_sigbus=0:"
+                             "max_allocation_size_mb=1024:allocator_may_return_null=1"
                            : "handle_abort=1:handle_sigill=1:handle_sigbus=0";
 }
 
@@ -72,8 +71,8 @@ extern "C" const char* __tsan_default_options() { return options(); }
 extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 
 // NCCL's socket proxy takes its turn through counters that only uninstrumented code reads, so its
-// calls of libc look unordered.
+// calls of libc look unordered. The last name is that of 2.29 and later.
 extern "C" const char* __tsan_default_suppressions() {
-  return "race:socketProgress\nrace:ncclNetSocket\n";
+  return "race:socketProgress\nrace:ncclNetSocket\nrace:ncclOsSocketProgress\n";
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
