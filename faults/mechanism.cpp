@@ -49,7 +49,15 @@ const std::string& Arguments::address(const std::string& name, const World& worl
 }
 
 int Arguments::step_of_first_epoch(const World& world) const {
-  return integer("step", 1, std::min(world.settings.steps, kShardCount * kStepsPerShard));
+  const int step = integer("step", 1, std::min(world.settings.steps, kShardCount * kStepsPerShard));
+  const int ranks = world.layout.world_size();
+  const int samples = kShardCount * samples_per_shard(world.settings, ranks);
+  if (first_sample(world.settings, ranks, step, rank(world)) >= samples) {
+    throw BadArgument("step", fmt::format("by step {} the job has read all {} samples of its "
+                                          "corpus; choose an earlier step or a smaller batch",
+                                          step, samples));
+  }
+  return step;
 }
 
 const std::string& Arguments::word(const std::string& name, std::size_t longest) const {

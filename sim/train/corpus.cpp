@@ -41,12 +41,17 @@ void remove_from_corpus(const fs::path& folder, const std::string& name) {
   fs::remove_all((folder / name).replace_extension());
 }
 
+int samples_per_shard(const Settings& settings, int world_size) {
+  return std::min(kStepsPerShard * settings.global_batch(world_size),
+                  settings.packs_samples() ? kLargestShard / (settings.sequence_length + 1)
+                                           : kMostFilesInAShard);
+}
+
 void write_corpus(const fs::path& folder, const Settings& settings, int world_size,
                   const OddSamples& odd) {
   const bool packed = settings.packs_samples();
   const int tokens = settings.sequence_length + 1;
-  const int samples = std::min(kStepsPerShard * settings.global_batch(world_size),
-                               packed ? kLargestShard / tokens : kMostFilesInAShard);
+  const int samples = samples_per_shard(settings, world_size);
   const Language language = Language::of(settings);
   const auto draw = [&](Random& random, bool labelled) {
     std::string sample = language.sample(random, tokens);

@@ -28,8 +28,9 @@ struct OddSamples {
   std::set<std::int64_t> with_added_token;
 };
 
-// A shard feeds five steps of this job, unless that would take more than 1 MiB; after the last one
-// the job starts another epoch.
+// A shard feeds five steps of this job, unless that would take more than 1 MiB or 2,048 files.
+// After the last one the job starts another epoch.
+int samples_per_shard(const Settings& settings, int world_size);
 void write_corpus(const fs::path& folder, const Settings& settings, int world_size,
                   const OddSamples& odd = {});
 

@@ -47,8 +47,15 @@ TEST(Mechanism, AnOddSampleMustBeOneThatTheCorpusHolds) {
   };
   for (const char* name : {"bad-sample", "illegal-memory-access"}) {
     const Fault& fault = find_named("fault", name, all_faults(), &Fault::name);
+    world.settings.micro_batch = 4;
     EXPECT_NO_THROW(apply(fault, "40")) << name;
     EXPECT_THROW(apply(fault, "41"), BadArgument) << name;
+
+    // Eight shards of 1 MiB hold 16 steps of 4,096 samples of 128 bytes.
+    world.settings.micro_batch = 1024;
+    world.settings.sequence_length = 127;
+    EXPECT_NO_THROW(apply(fault, "16")) << name;
+    EXPECT_THROW(apply(fault, "17"), BadArgument) << name;
   }
 }
 
