@@ -12,6 +12,7 @@
 #include <set>
 
 #include "runner/cluster/interrupt.h"
+#include "runner/cluster/run_paths.h"
 
 namespace rankdrill::triage {
 namespace {
@@ -47,6 +48,9 @@ class Finder {
     if (entries.contains(folder / "run.json")) {
       for (const char* name : {"reruns", "second", "commands", "trace.json"})
         entries.erase(folder / name);
+      // A job that failed before its first step has no metrics, and nothing is amiss with the file.
+      const fs::path metrics = RunPaths{folder}.metrics();
+      if (fs::is_empty(metrics, error)) entries.erase(metrics);
     }
     for (const fs::path& entry : entries) {
       if (entry.filename().string().starts_with('.') || is_answer(entry)) continue;

@@ -86,6 +86,16 @@ TEST_F(TriageTest, NeverReadsAnAnswerOrARerun) {
   EXPECT_THAT(result.err, HasSubstr("answer.json: it holds a drill's answer"));
 }
 
+TEST_F(TriageTest, DoesNotComplainOfARunThatTookNoStep) {
+  fs::create_directory(temp / "run");
+  write_file(temp / "run/run.json", "{}\n");
+  write_file(temp / "run/metrics.jsonl", "");
+  write_file(temp / "run/job.log", log);
+  const Result result = rankdrill({"triage", temp / "run", "--json"});
+  EXPECT_EQ(first_of(result), expected);
+  EXPECT_EQ(result.err, "");
+}
+
 TEST_F(TriageTest, TellsAPersonTheCauseItsConsequencesAndWhatToRun) {
   const Result result = rankdrill({"triage", "-"}, log);
   EXPECT_THAT(result.out, testing::ContainsRegex("disk-full +high confidence +rank 3 on gpu2.*-:3.*"
