@@ -54,6 +54,12 @@ std::string read_all(int fd, std::string_view what) {
   return bytes;
 }
 
+std::string read_some(int fd) {
+  std::array<char, 65'536> block;
+  const ssize_t size = TEMP_FAILURE_RETRY(read(fd, block.data(), block.size()));
+  return {block.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
+}
+
 std::string read_file(const fs::path& path) {
   return read_all(open_file(path, O_RDONLY).get(), path.string());
 }

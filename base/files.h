@@ -56,6 +56,8 @@ Descriptor create_file(const fs::path& path, mode_t mode = 0644);
 
 void write_all(int fd, std::string_view bytes, std::string_view what);
 std::string read_all(int fd, std::string_view what);
+// What one read gives. Empty at the end, or after an error.
+std::string read_some(int fd);
 
 std::string read_file(const fs::path& path);
 void write_file(const fs::path& path, std::string_view bytes, mode_t mode = 0644);

@@ -8,6 +8,7 @@
 
 #include <array>
 
+#include "base/outbox.h"
 #include "runner/cluster/interrupt.h"
 
 namespace rankdrill {
@@ -34,14 +35,6 @@ void copy_window_size(int to) {
   if (ioctl(STDIN_FILENO, TIOCGWINSZ, &size) == 0) ioctl(to, TIOCSWINSZ, &size);
 }
 
-// False once `from` has closed.
-bool pass_on(int from, int to) {
-  std::array<char, 4096> bytes{};
-  const ssize_t size = read(from, bytes.data(), bytes.size());
-  if (size > 0) write_all(to, {bytes.data(), static_cast<std::size_t>(size)}, "to a terminal");
-  return size > 0;
-}
-
 }  // namespace
 
 void relay_terminal(Command command, const Placement& placement,
@@ -61,21 +54,28 @@ void relay_terminal(Command command, const Placement& placement,
   // The timeout notices a resized window, and an end that a job in the background would hide.
   constexpr int kGlanceMs = 250;
   const RawMode raw;
-  std::array<pollfd, 2> ends = {
-      {{.fd = outer.get(), .events = POLLIN}, {.fd = STDIN_FILENO, .events = POLLIN}}};
+  Outbox keys(Descriptor(checked(fcntl(outer.get(), F_DUPFD_CLOEXEC, 0), "dup")));
   while (true) {
-    const int ready = poll(ends.data(), ends.size(), kGlanceMs);
+    std::array<pollfd, 3> ends = {{{.fd = outer.get(), .events = POLLIN},
+                                   {.fd = STDIN_FILENO, .events = POLLIN},
+                                   keys.wish()}};
+    poll(ends.data(), ends.size(), kGlanceMs);
     throw_if_interrupted();
     copy_window_size(outer.get());
-    if (ready > 0 && ends[0].revents != 0) {
-      if (!pass_on(outer.get(), STDOUT_FILENO)) return;
+    if (ends[0].revents != 0) {
+      const std::string output = read_some(outer.get());
+      if (output.empty()) return;
+      write_all(STDOUT_FILENO, output, "to a terminal");
     } else if (child.has_ended()) {
       return;
     }
-    if (ready > 0 && ends[1].revents != 0) {
-      if (!pass_on(STDIN_FILENO, outer.get())) return;
+    if (ends[1].revents != 0) {
+      const std::string typed = read_some(STDIN_FILENO);
+      if (typed.empty()) return;
+      keys.add(typed);
       on_key();
     }
+    keys.serve(ends[2]);
   }
 }
 

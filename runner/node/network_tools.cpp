@@ -10,8 +10,8 @@
 #include <memory>
 
 #include "base/errors.h"
+#include "base/files.h"
 #include "base/shared_file.h"
-#include "runner/node/agent/frames.h"
 #include "runner/node/network.h"
 #include "sim/node_paths.h"
 
@@ -39,7 +39,7 @@ Descriptor call(const std::string& host, const std::string& port, int seconds) {
 
 void ask_and_print(const Descriptor& line, std::string_view question) {
   write_all(line.get(), question, "a question");
-  for (std::string part; !(part = agent::read_some(line.get())).empty();) fmt::print("{}", part);
+  for (std::string part; !(part = read_some(line.get())).empty();) fmt::print("{}", part);
 }
 
 const NodeNetwork& own_network() {

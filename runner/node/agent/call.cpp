@@ -12,6 +12,7 @@
 #include <cstring>
 #include <span>
 
+#include "base/outbox.h"
 #include "runner/node/agent/frames.h"
 #include "runner/node/agent/signals.h"
 #include "sim/control.h"
@@ -76,15 +77,17 @@ class Callee {
     const Descriptor ended = signal_descriptor({SIGCHLD});
     int status = 0;
     while (pid_ == 0 || waitpid(pid_, &status, WNOHANG) == 0) {
-      std::array<pollfd, 4> fds = {{{connection_.get(), POLLIN},
+      std::array<pollfd, 5> fds = {{{connection_.get(), POLLIN},
                                     {output_.get(), POLLIN},
                                     {control_.get(), POLLIN},
-                                    {ended.get(), POLLIN}}};
+                                    {ended.get(), POLLIN},
+                                    input_.wish()}};
       poll(fds.data(), fds.size(), -1);
       if (fds[1].revents != 0 && !pass_on(output_.get(), connection_, 1)) output_.close();
       if (fds[2].revents != 0 && !pass_on(control_.get(), connection_, kControlDescriptor))
         control_.close();
       if (fds[3].revents != 0) next_signal(ended);
+      input_.serve(fds[4]);
       if (fds[0].revents != 0 && !reader_.fill_from(connection_.get())) return;
       while (auto frame = reader_.next()) take(*frame);
     }
@@ -108,14 +111,16 @@ class Callee {
       if (frame.channel == kArguments) start(frame.bytes);
     } else if (frame.kind == Frame::kWindow) {
       std::memcpy(&window_.emplace(), frame.bytes.data(), sizeof(winsize));
-      ioctl(input_.get(), TIOCSWINSZ, &*window_);
+      ioctl(output_.get(), TIOCSWINSZ, &*window_);
     } else if (frame.kind == Frame::kSignal) {
       kill(pid_, static_cast<int>(frame.channel));
-    } else if (Descriptor& to = frame.channel == 0 ? input_ : control_;
-               frame.kind == Frame::kData) {
-      deliver(to.get(), frame.bytes);
+    } else if (frame.channel == STDIN_FILENO) {
+      input_.add(frame.bytes);
+      if (frame.kind == Frame::kClose) input_.close_when_sent();
+    } else if (frame.kind == Frame::kData) {
+      deliver(control_.get(), frame.bytes);
     } else {
-      to.close();
+      control_.close();
     }
   }
 
@@ -135,7 +140,7 @@ class Callee {
       if (has_control_) dup2(fcntl(control.second.get(), F_DUPFD_CLOEXEC, 4), kControlDescriptor);
       become(arguments);
     }
-    input_ = window_ ? Descriptor(terminal) : std::move(in.write);
+    input_ = Outbox(window_ ? Descriptor(terminal) : std::move(in.write));
     output_ = window_ ? Descriptor(dup(terminal)) : std::move(out.read);
     if (has_control_) control_ = std::move(control.first);
   }
@@ -174,7 +179,8 @@ class Callee {
   bool has_control_ = false;
   std::optional<winsize> window_;  // If the command is to have a terminal.
   pid_t pid_ = 0;
-  Descriptor input_, output_, control_;
+  Outbox input_;
+  Descriptor output_, control_;
 };
 
 // Returns the control socket, or -1 if the launcher gave none.

@@ -1,10 +1,8 @@
 #include "runner/node/agent/frames.h"
 
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
 #include <cstring>
+
+#include "base/files.h"
 
 namespace rankdrill::agent {
 namespace {
@@ -35,12 +33,6 @@ std::optional<Frame> FrameReader::next() {
   Frame frame{header.kind, header.channel, unread_.substr(sizeof header, header.size)};
   unread_.erase(0, sizeof header + header.size);
   return frame;
-}
-
-std::string read_some(int fd) {
-  std::array<char, 65'536> block;
-  const ssize_t size = TEMP_FAILURE_RETRY(read(fd, block.data(), block.size()));
-  return {block.data(), size > 0 ? static_cast<std::size_t>(size) : 0};
 }
 
 }  // namespace rankdrill::agent

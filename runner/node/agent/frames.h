@@ -26,7 +26,4 @@ class FrameReader {
   std::string unread_;
 };
 
-// What one read gives. Empty at the end, or after an error.
-std::string read_some(int fd);
-
 }  // namespace rankdrill::agent

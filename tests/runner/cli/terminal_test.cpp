@@ -16,12 +16,12 @@ class Terminal : public CliTest {
     return run_program({arguments});
   }
 
-  void start(const std::string& variables = "") const {
+  void start(const std::string& variables = "", const std::string& options = "") const {
     write_file(temp / "s.toml", sample_scenario());
     tmux({"new-session", "-d", "-x", "120", "-y", "150", "/bin/sh", "-c",
-          fmt::format(
-              "trap : INT; env -u NO_COLOR {} '{}' drill '{}'; echo \"exit $?\"; stty -a; sleep 60",
-              variables, command({}).arguments[0], (temp / "s.toml").string())});
+          fmt::format("trap : INT; env -u NO_COLOR {} '{}' drill '{}' {}; echo \"exit $?\"; stty "
+                      "-a; sleep 60",
+                      variables, command({}).arguments[0], (temp / "s.toml").string(), options)});
     ASSERT_TRUE(shows("drill>"));
   }
 
@@ -75,6 +75,25 @@ TEST_F(Terminal, AShellHasJobControlAndItsRepairCounts) {
   type({"rerun", "Enter"});
   EXPECT_TRUE(shows("Your repair worked"));
 }
+
+class TerminalOn : public Terminal, public testing::WithParamInterface<std::string> {};
+
+TEST_P(TerminalOn, ALongPasteWaitsWholeForACommandThatIsBusyPrinting) {
+  ASSERT_NO_FATAL_FAILURE(start("NO_COLOR=1", "--cluster " + GetParam()));
+  type({"shell node1", "Enter"});
+  ASSERT_TRUE(shows("node1:~#"));
+  type(
+      {"stty -icanon -echo; echo $((6 * 7))nd; read -n 1; seq 200000; "
+       "echo got $(head -c 999999 | tr -cd x | wc -c)",
+       "Enter"});
+  ASSERT_TRUE(shows("42nd"));
+  write_file(temp / "paste", std::string(1'000'000, 'x'));
+  tmux({"load-buffer", temp / "paste", ";", "paste-buffer"});
+  EXPECT_TRUE(shows("got 999999"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Clusters, TerminalOn, testing::Values("sandbox", "loopback"),
+                         [](const auto& each) { return each.param; });
 
 TEST_F(Terminal, CtrlDEndsTheDrill) {
   ASSERT_NO_FATAL_FAILURE(start());
