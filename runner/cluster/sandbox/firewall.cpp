@@ -14,8 +14,9 @@ namespace {
 std::string rule_text(const PortRule& rule) {
   constexpr std::array kVerdicts = {"accept", "drop", "reject with tcp reset",
                                     "reject with icmp type admin-prohibited"};
-  // Matching only the first packet of a connection spares the kernel connection tracking.
-  return fmt::format("add rule ip filter {} tcp flags syn / syn,ack tcp dport {} counter {}\n",
+  // Matching only the first packet of a connection spares the kernel connection tracking. The
+  // shorter "syn / syn,ack" is unknown to nft 0.9.
+  return fmt::format("add rule ip filter {} tcp flags & (syn|ack) == syn tcp dport {} counter {}\n",
                      rule.direction == PortRule::kIncoming ? "input" : "output", ports_of(rule),
                      kVerdicts.at(rule.verdict));
 }
