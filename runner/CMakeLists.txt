@@ -12,9 +12,10 @@ target_compile_definitions(node-agent PRIVATE RANKDRILL_VERSION="${PROJECT_VERSI
 file(GLOB socket_sources CONFIGURE_DEPENDS node/sockets/*.cpp)
 add_library(node-sockets MODULE ${socket_sources})
 target_include_directories(node-sockets PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(node-sockets PRIVATE -U_FORTIFY_SOURCE)
+target_compile_options(node-sockets PRIVATE -U_FORTIFY_SOURCE -fno-exceptions)
 target_link_libraries(node-sockets PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(node-sockets PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections
+                    LINKER:--wrap=_dl_find_object
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/node/sockets/exports.map)
 set_target_properties(node-sockets PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${RANKDRILL_LIBEXEC})
 

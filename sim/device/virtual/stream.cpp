@@ -1,10 +1,14 @@
 #include "sim/device/virtual/stream.h"
 
+#include <chrono>
 #include <set>
 #include <vector>
 
 namespace rankdrill::vgpu {
 namespace {
+
+// A wait with no time at all needs GCC 12's libstdc++, which is newer than many clusters have.
+constexpr auto kNever = std::chrono::steady_clock::time_point::max();
 
 struct Registry {
   std::mutex mutex;
@@ -27,7 +31,7 @@ bool Marker::reached() const {
 void Marker::wait() const {
   if (!progress_) return;
   std::unique_lock lock(progress_->mutex);
-  progress_->changed.wait(lock, [&] { return progress_->finished >= target_; });
+  progress_->changed.wait_until(lock, kNever, [&] { return progress_->finished >= target_; });
 }
 
 Stream::Stream() {
@@ -77,7 +81,7 @@ void Stream::work() {
     std::function<void()> task;
     {
       std::unique_lock lock(mutex_);
-      wake_.wait(lock, [&] { return closing_ || !tasks_.empty(); });
+      wake_.wait_until(lock, kNever, [&] { return closing_ || !tasks_.empty(); });
       if (tasks_.empty()) return;
       task = std::move(tasks_.front());
       tasks_.pop_front();
