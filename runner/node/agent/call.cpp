@@ -140,8 +140,12 @@ class Callee {
       if (has_control_) dup2(fcntl(control.second.get(), F_DUPFD_CLOEXEC, 4), kControlDescriptor);
       become(arguments);
     }
-    input_ = Outbox(window_ ? Descriptor(terminal) : std::move(in.write));
-    output_ = window_ ? Descriptor(dup(terminal)) : std::move(out.read);
+    if (terminal >= 0) {
+      in.write = Descriptor(terminal);
+      out.read = Descriptor(dup(terminal));
+    }
+    input_ = Outbox(std::move(in.write));
+    output_ = std::move(out.read);
     if (has_control_) control_ = std::move(control.first);
   }
 
