@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstddef>
 
 #include "sim/node_paths.h"
@@ -47,6 +48,15 @@ const char* options() {
   return lift_data_limit() ? "handle_abort=1:handle_sigill=1:handle_sigbus=0:"
                              "max_allocation_size_mb=1024:allocator_may_return_null=1"
                            : "handle_abort=1:handle_sigill=1:handle_sigbus=0";
+}
+
+// LeakSanitizer's check at exit tries ptrace in a child. If a signal interrupts its wait for that
+// child, or SIGCHLD is ignored, it reads an unset status and warns that ptrace is blocked.
+[[gnu::destructor]] void prepare_for_leak_check() {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  std::signal(SIGCHLD, SIG_DFL);
 }
 
 }  // namespace
