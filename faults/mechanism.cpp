@@ -48,16 +48,18 @@ const std::string& Arguments::address(const std::string& name, const World& worl
   return value;
 }
 
-int Arguments::step_of_first_epoch(const World& world) const {
+std::int64_t Arguments::sample(const World& world) const {
+  const int reader = rank(world);
   const int step = integer("step", 1, std::min(world.settings.steps, kShardCount * kStepsPerShard));
-  const int ranks = world.layout.world_size();
-  const int samples = kShardCount * samples_per_shard(world.settings, ranks);
-  if (first_sample(world.settings, ranks, step, rank(world)) >= samples) {
+  const int world_size = world.layout.world_size();
+  const int samples = kShardCount * samples_per_shard(world.settings, world_size);
+  const std::int64_t first = first_sample(world.settings, world_size, step, reader);
+  if (first >= samples) {
     throw BadArgument("step", fmt::format("by step {} the job has read all {} samples of its "
                                           "corpus; choose an earlier step or a smaller batch",
                                           step, samples));
   }
-  return step;
+  return first;
 }
 
 const std::string& Arguments::word(const std::string& name, std::size_t longest) const {

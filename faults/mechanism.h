@@ -1,6 +1,7 @@
 // A mechanism is one way to change the World: a fault that breaks it, or a repair that a fix uses.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -34,8 +35,9 @@ class Arguments {
   // The parameters "rank" and "step".
   int rank(const World& world) const { return integer("rank", 0, world.layout.world_size() - 1); }
   int step(const World& world) const { return integer("step", 1, world.settings.steps); }
-  // For a fault in a sample. Later steps come back to samples that have already been read.
-  int step_of_first_epoch(const World& world) const;
+  // The first that `rank` reads in `step`. A step beyond the first epoch is refused, since it comes
+  // back to samples that have already been read.
+  std::int64_t sample(const World& world) const;
   // The step for a sentence: "after step 3". A trainer's own command has no steps to count.
   std::string when(const World& world) const {
     return world.runs_own_command ? "while the job ran" : "after step " + text("step");

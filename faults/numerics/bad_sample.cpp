@@ -3,18 +3,14 @@
 #include <fmt/format.h>
 
 #include "faults/mechanism.h"
-#include "sim/train/corpus.h"
 
 namespace rankdrill::faults {
 
 std::string bad_sample(World& world, const Arguments& arguments) {
-  const int ranks = world.layout.world_size();
-  const int rank = arguments.rank(world);
-  const int step = arguments.step_of_first_epoch(world);
-  const std::int64_t sample = first_sample(world.settings, ranks, step, rank);
+  const std::int64_t sample = arguments.sample(world);
   world.odd_samples.unlabelled.insert(sample);
   return fmt::format("Every label of sample {} was masked. Rank {} reads it in step {}.", sample,
-                     rank, step);
+                     arguments.rank(world), arguments.step(world));
 }
 
 }  // namespace rankdrill::faults

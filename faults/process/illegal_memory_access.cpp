@@ -7,13 +7,11 @@
 namespace rankdrill::faults {
 
 std::string illegal_memory_access(World& world, const Arguments& arguments) {
-  const int rank = arguments.rank(world);
-  const int step = arguments.step_of_first_epoch(world);
-  const std::int64_t sample = first_sample(world.settings, world.layout.world_size(), step, rank);
+  const std::int64_t sample = arguments.sample(world);
   world.odd_samples.with_added_token.insert(sample);
   return fmt::format(
       "Sample {} was given a token from beyond the vocabulary. Rank {} reads it in step {}.",
-      sample, rank, step);
+      sample, arguments.rank(world), arguments.step(world));
 }
 
 }  // namespace rankdrill::faults
