@@ -8,10 +8,13 @@ std::string_view describe(Capability capability) {
     case kSettings:
     case kHooks:
     case kMetrics:
-    case kFlightRecord:
     case kInstalledNccl:
     case kSelfContained:
+      return "the built-in or the PyTorch job";
+    case kFlightRecord:
       return "the built-in job";
+    case kPyTorch:
+      return "the PyTorch job";
     case kVirtualGpus:
       return "the virtual GPU";
     case kKnownGpus:

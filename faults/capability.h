@@ -10,10 +10,11 @@ namespace rankdrill {
 
 enum class Capability {
   // Of a workload.
-  kSettings,       // Its model, data and deadlines are as the scenario's settings say.
-  kHooks,          // Its code and its launch script can be changed.
-  kMetrics,        // Each rank reports its steps, its loss and its memory.
-  kFlightRecord,   // Each rank keeps its stack and its last collectives where a tool can read them.
+  kSettings,      // Its model, data and deadlines are as the scenario's settings say.
+  kHooks,         // Its code and its launch script can be changed.
+  kMetrics,       // Each rank reports its steps, its loss and its memory.
+  kFlightRecord,  // Each rank keeps its stack and its last collectives where a tool can read them.
+  kPyTorch,       // It is rankdrill's own script on stock PyTorch, so a fault can edit that script.
   kInstalledNccl,  // It loads the NCCL and the CUDA runtime that rankdrill puts on the node.
   kSelfContained,  // It needs none of the user's files or variables.
 
@@ -57,7 +58,8 @@ class Capabilities {
 
 inline constexpr Capabilities kWorkloadCapabilities = {
     Capability::kSettings,     Capability::kHooks,         Capability::kMetrics,
-    Capability::kFlightRecord, Capability::kInstalledNccl, Capability::kSelfContained};
+    Capability::kFlightRecord, Capability::kInstalledNccl, Capability::kSelfContained,
+    Capability::kPyTorch};
 
 // The one comparison that says whether a drill runs somewhere.
 constexpr std::optional<Capability> first_missing(Capabilities needs, Capabilities offers) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "faults/capability.h"
@@ -19,7 +21,14 @@ struct WorkloadProfile {
   static constexpr int kMostGpuMemoryMib = 256 * 1024;
   static constexpr int kOldestCudaMajor = 12;
 
-  Capabilities offers = kWorkloadCapabilities;
+  Capabilities offers = {Capability::kSettings,      Capability::kHooks,
+                         Capability::kMetrics,       Capability::kFlightRecord,
+                         Capability::kInstalledNccl, Capability::kSelfContained};
+  std::string logs = "rank-*";  // The names of the files that take a node's share of its output.
+  // The key under which a scenario says what is different for this job, if it has one.
+  std::string scenario_key;
+  // Its own defaults, where they are not those of Settings.
+  std::map<std::string, std::string> settings;
 
   // A job that takes no settings could be of any size, so faults are fitted to these instead.
   int gpu_memory_mib = kUsualGpuMemoryMib;

@@ -108,6 +108,11 @@ std::string World::hosts_file(const Node& node) const {
     if (!node.unknown_hosts.contains(each.name))
       hosts += fmt::format("{} {}\n", each.address, each.name);
   }
+  // PyTorch's store sees its clients through IPv6, and warns about each one that has no name there.
+  if (job_offers(Capability::kPyTorch)) {
+    for (const Node& each : nodes)
+      hosts += fmt::format("::ffff:{} {}-eth0\n", each.address, each.name);
+  }
   return hosts;
 }
 
@@ -132,6 +137,7 @@ void World::quieten_nccl() {
 
 void World::set_workload(WorkloadProfile profile) {
   workload = std::move(profile);
+  for (const auto& [name, value] : workload.settings) settings.set(name, value);
   if (!job_offers(Capability::kSettings)) settings.gpu_memory_mib = workload.gpu_memory_mib;
 }
 

@@ -29,7 +29,8 @@ struct Layout {
   void check() const;
 };
 
-// A change to the training code, which acts in one rank.
+// A change to the training code, which acts in one rank. The built-in job gets the hook of that
+// name, and the PyTorch job the edit in the fault's .patch file.
 struct Patch {
   int rank;
   HookRequest hook;
@@ -81,7 +82,7 @@ struct World {
   void stretch_deadlines(int factor);
   // Leaves NCCL_DEBUG unset, as most sites do.
   void quieten_nccl();
-  // Call it before any fault. A job that takes no settings gets GPUs of the profile's size.
+  // Call it before any setting or fault.
   void set_workload(WorkloadProfile profile);
   // For a fault that is fitted to such a job. Nothing if the job has yet to be measured, which this
   // then asks for.

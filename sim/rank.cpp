@@ -179,6 +179,8 @@ void run_rank(const RankOptions& options) {
     recorder::start(peers.rank, peers.local_rank);
     const Settings settings = Settings::from_text(read_file(options.config));
     settings.check(peers.world_size);
+    if (settings.needs_pytorch())
+      throw BadInput(fmt::format("this program has no {} parallelism", settings.parallelism));
     std::signal(SIGPIPE, SIG_IGN);
     log_termination();
     log_start(peers, settings);

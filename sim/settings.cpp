@@ -63,7 +63,7 @@ const std::vector<Field>& fields() {
       {"residual_scale", Real{&Settings::residual_scale, 1, 1e9}},
       {"precision", Choice{&Settings::precision, {"fp32", "fp16", "bf16"}}},
       {"activation_checkpointing", Switch{&Settings::activation_checkpointing}},
-      {"parallelism", Choice{&Settings::parallelism, {"data", "tensor"}}},
+      {"parallelism", Choice{&Settings::parallelism, {"data", "fsdp", "tensor", "pipeline"}}},
       {"pretrained", Switch{&Settings::pretrained}},
       {"lora_rank", Integer{&Settings::lora_rank, 0, 256}},
       {"lora_alpha", Real{&Settings::lora_alpha, 0, 1024}},
@@ -81,6 +81,7 @@ const std::vector<Field>& fields() {
       {"epoch_samples", Integer{&Settings::epoch_samples, 0, 1'000'000'000}},
       {"drop_last", Switch{&Settings::drop_last}},
       {"data_layout", Choice{&Settings::data_layout, {"shards", "files"}}},
+      {"loader_workers", Integer{&Settings::loader_workers, 0, 8}},
       {"rendezvous", Choice{&Settings::rendezvous, {"store", "nccl"}}},
       {"init_timeout_ms", Integer{&Settings::init_timeout_ms, 1, Settings::kLongestWaitMs}},
       {"collective_timeout_ms",
@@ -129,7 +130,10 @@ void Settings::check(int world_size) const {
           fmt::format("a base model is pretrained here, so its blocks may have at most {} "
                       "parameters; lower layers or width",
                       kLargestBase));
-  if (parallelism == "data") return;
+  require(
+      parallelism != "pipeline" || layers + 2 >= world_size,
+      fmt::format("a pipeline of {} ranks needs at least {} layers", world_size, world_size - 2));
+  if (parallelism != "tensor") return;
   require(heads % world_size == 0,
           fmt::format("with tensor parallelism the number of ranks ({}) must divide heads ({})",
                       world_size, heads));

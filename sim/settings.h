@@ -43,6 +43,7 @@ struct Settings {
   int epoch_samples = 0;   // A rank stops at its first batch beyond this many. 0 never does.
   bool drop_last = false;  // All stop together, before a global batch that the samples do not fill.
   std::string data_layout = "shards";
+  int loader_workers = 1;  // Processes of the PyTorch job's DataLoader, for each rank.
   std::string rendezvous = "store";
   int init_timeout_ms = 2000;
   int collective_timeout_ms = 2000;
@@ -68,7 +69,10 @@ struct Settings {
   // Throws BadInput if settings that are each valid cannot work together.
   void check(int world_size) const;
 
-  int replicas(int world_size) const { return parallelism == "data" ? world_size : 1; }
+  int replicas(int world_size) const {
+    return parallelism == "data" || parallelism == "fsdp" ? world_size : 1;
+  }
+  bool needs_pytorch() const { return parallelism == "fsdp" || parallelism == "pipeline"; }
   int global_batch(int world_size) const {
     return micro_batch * grad_accumulation * replicas(world_size);
   }

@@ -19,7 +19,7 @@ std::string command_showing(const Line& line) {
   if (level_of(line) != Level::kPlain) return "errors";
   if (source.rank) return fmt::format("logs rank {}", *source.rank);
   if (source.is_recorded) return source.node.empty() ? "logs" : "logs " + source.node;
-  if (source.name == "launcher" || source.name == "command") return "logs " + source.node;
+  if (source.name == "launcher" || source.is_shared_by_ranks()) return "logs " + source.node;
   return source.name == "kernel" ? "dmesg" : source.name;
 }
 

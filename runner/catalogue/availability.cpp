@@ -12,6 +12,9 @@ using NeedList = std::vector<std::pair<Capabilities, std::string>>;
 
 void add_needs(const Plan& plan, NeedList& needs) {
   const World& world = plan.world;
+  needs.emplace_back(plan.needs, "this scenario");
+  if (world.settings.needs_pytorch())
+    needs.emplace_back(Capabilities{Capability::kPyTorch}, "this kind of parallelism");
   for (const faults::Fault* fault : plan.faults)
     needs.emplace_back(fault->needs.with(world.workload),
                        fmt::format("the fault '{}'", fault->name));
@@ -31,7 +34,7 @@ void add_needs(const Plan& plan, NeedList& needs) {
 std::string refusal(const Need& need, const Platform& platform) {
   const std::string text = fmt::format("{} needs {}", need.whose, describe(need.capability));
   if (kWorkloadCapabilities.has(need.capability))
-    return text + "; 'rankdrill list --where' shows which drills take a command";
+    return text + "; 'rankdrill list --where' shows which drills run on which workload";
   for (const HardwareEntry& each : all_hardware()) {
     if (each.make({each.name})->offers().has(need.capability))
       return text + "; use --device " + each.name;

@@ -117,6 +117,8 @@ struct Plan {
   // The causes that its file defines and the catalogue lacks. `cause` and `options` can point here.
   std::shared_ptr<const OwnCauses> own = std::make_shared<const OwnCauses>();
 
+  Capabilities needs;  // Of the scenario itself, beyond those of its faults.
+
   Roster roster() const { return recorded ? recorded->roster : roster_of(world); }
   const OwnCauses& own_causes() const { return *own; }
   const Culprit& culprit() const { return culprits.front(); }

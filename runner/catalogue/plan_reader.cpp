@@ -198,7 +198,8 @@ class StageReader {
 
   void set_job(World& world) const {
     for (const Entry& layer : layers_) apply_settings(layer, world);
-    world.set_workload(request_.workload);
+    if (!world.job_offers(Capability::kSettings))
+      world.settings.gpu_memory_mib = world.workload.gpu_memory_mib;
   }
 
   void inject_faults(World& world) {
@@ -268,6 +269,7 @@ const Cause& read_cause(const Entry& entry, const OwnCauses& own) {
 
 Plan read_plan(const StageFile& stage, const PlanRequest& request) {
   World world(request.layout, request.seed);
+  world.set_workload(request.workload);
   StageReader reader(stage, request, world);
   reader.set_job(world);
   reader.inject_faults(world);
@@ -280,6 +282,7 @@ Plan read_plan(const StageFile& stage, const PlanRequest& request) {
 Plan read_compound_plan(const toml::table& document, const StageFile& first,
                         const StageFile& second, const PlanRequest& request) {
   World world(request.layout, request.seed);
+  world.set_workload(request.workload);
   StageReader early(first, request, world);
   StageReader late(second, request, world);
   late.set_job(world);

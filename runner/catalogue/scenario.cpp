@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "runner/catalogue/plan_reader.h"
+#include "runner/catalogue/workload_keys.h"
 #include "runner/causes/saved_causes.h"
 #include "runner/files/folders.h"
+#include "runner/workload/registry.h"
 
 namespace rankdrill {
 namespace {
@@ -47,6 +50,18 @@ struct Scenario::Document {
   toml::table root;
   std::shared_ptr<const OwnCauses> own_causes;
   std::vector<Stage> stages;  // None, or the two of a compound incident.
+  Strings keys;               // Of the workloads that it has been written for.
+  mutable std::map<std::string, toml::table> by_key;
+
+  const toml::table& root_for(const std::string& key, const fs::path& file) const {
+    if (std::ranges::count(keys, key) == 0) return root;
+    if (!by_key.contains(key)) {
+      toml::table rewritten = parse_toml(text, file);
+      rewrite_for_workload(rewritten, key);
+      by_key.emplace(key, std::move(rewritten));
+    }
+    return by_key.at(key);
+  }
 };
 
 Scenario::Scenario(const fs::path& file, Layout layout, Check check)
@@ -65,6 +80,11 @@ Scenario::Scenario(std::string text, fs::path origin, Layout layout, Check check
     format->fail(
         fmt::format("this rankdrill reads format {}; the file needs a newer one", kScenarioFormat));
   }
+  for (const std::string& key : workload_keys()) {
+    if (document->root.contains(key) && document->root[key].value_or(true))
+      document->keys.push_back(key);
+  }
+  rewrite_for_workload(document->root, "");
   const auto stages = root.find("stages");
   root.allow_only(stages ? Strings{"format", "id", "difficulty", "stages", "lesson"}
                          : Strings{"format",      "id",      "cause", "difficulty", "page",
@@ -96,8 +116,14 @@ Scenario::Scenario(std::string text, fs::path origin, Layout layout, Check check
     if (variants > kMostVariants)
       root["look"].fail(fmt::format("the limit is {} variants", kMostVariants));
   }
-  for (int variant = 0; check == kEveryVariant && variant < variants; ++variant)
-    plan_for({.seed = static_cast<Seed>(variant), .layout = layout, .checks_facts = true});
+  for (int variant = 0; check == kEveryVariant && variant < variants; ++variant) {
+    PlanRequest request{.seed = static_cast<Seed>(variant), .layout = layout, .checks_facts = true};
+    plan_for(request);
+    for (const std::string& key : document->keys) {
+      request.workload = make_workload({key})->profile();
+      plan_for(request);
+    }
+  }
 }
 
 Plan Scenario::plan(Seed seed, Layout layout, Difficulty level,
@@ -106,14 +132,23 @@ Plan Scenario::plan(Seed seed, Layout layout, Difficulty level,
 }
 
 Plan Scenario::plan_for(const PlanRequest& request) const {
+  const std::string& key = request.workload.scenario_key;
+  // One that was not written for the workload is still planned, to say so and to show what it is.
+  if (!key.empty() && !is_written_for(key)) {
+    PlanRequest usual = request;
+    usual.workload = {};
+    Plan plan = plan_for(usual);
+    plan.needs = {Capability::kFlightRecord};
+    return plan;
+  }
+  const toml::table& root = document_->root_for(key, file);
   const auto stage_file = [&](int index) {
     const Document::Stage& stage = document_->stages[index];
-    return StageFile{stage.scenario.document_->root, stage.variant};
+    return StageFile{stage.scenario.document_->root_for(key, stage.scenario.file), stage.variant};
   };
-  Plan plan =
-      document_->stages.empty()
-          ? read_plan({.document = document_->root, .own_causes = document_->own_causes}, request)
-          : read_compound_plan(document_->root, stage_file(0), stage_file(1), request);
+  Plan plan = document_->stages.empty()
+                  ? read_plan({.document = root, .own_causes = document_->own_causes}, request)
+                  : read_compound_plan(root, stage_file(0), stage_file(1), request);
   plan.source = text();
   if (plan.next) plan.next->source = text();
   return plan;
@@ -126,6 +161,13 @@ bool Scenario::fits(Seed seed, Layout layout) const {
   } catch (const BadInput&) {
     return false;
   }
+}
+
+bool Scenario::is_written_for(const std::string& key) const {
+  if (!is_compound()) return std::ranges::count(document_->keys, key) > 0;
+  return std::ranges::all_of(document_->stages, [&](const Document::Stage& stage) {
+    return stage.scenario.is_written_for(key);
+  });
 }
 
 bool Scenario::is_compound() const { return !document_->stages.empty(); }

@@ -28,6 +28,8 @@ class Scenario {
             const WorkloadProfile& workload = {}) const;
 
   bool fits(Seed seed, Layout layout) const;
+  // For the workload that has this key in scenarios.
+  bool is_written_for(const std::string& key) const;
   bool is_compound() const;
   const std::string& text() const;
 

@@ -156,6 +156,7 @@ std::string SignReader::files_in(const Entry& table, const std::string& usual_so
   const SourceFiles* files = source.value_or(table).blame(
       [&] { return &find_named("source", name, source_files(), &SourceFiles::name); });
   const std::string node = node_in(table);
+  if (name == "job") return fmt::format("logs/{}/{}", node, world_.workload.logs);
   // The settings are in no node's folder.
   return name == "any" && node == "*" ? "*" : fmt::format(fmt::runtime(files->glob), node);
 }

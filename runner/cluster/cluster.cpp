@@ -37,7 +37,7 @@ Task Cluster::task(const Node& node, const std::string& script) const {
   const std::string line =
       fmt::format("[ \"$(exec 2>&-; . {0}{1} >&-; echo 1)\" ] && . {0}{1} >&-; {2}",
                   host(node).root, node_path::kEnvironment, script);
-  return nodes_->place(node.index, {{"/bin/sh", "-c", line}, environment(node)});
+  return nodes_->place(node.index, {{"/bin/sh", "-c", line}, environment(node), descriptors_});
 }
 
 Output Cluster::execute(const Node& node, const std::string& script) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -34,6 +35,8 @@ class Cluster {
   // What a shell on the node starts with, before it reads job.env. It inherits nothing from the
   // user's environment, so a site's NCCL_* settings cannot change a drill.
   const Environment& environment(const Node& node) const { return environments_.at(node.index); }
+  // What it inherits beside its standard streams, as in Command::descriptors.
+  const std::map<int, int>& descriptors() const { return descriptors_; }
   // A line of shell on a node that is up, with the job's environment.
   Task task(const Node& node, const std::string& script) const;
   Output execute(const Node& node, const std::string& script) const;
@@ -55,6 +58,7 @@ class Cluster {
   ~Cluster() = default;
 
   void set_environments(std::vector<Environment> by_node) { environments_ = std::move(by_node); }
+  void set_descriptors(std::map<int, int> inherited) { descriptors_ = std::move(inherited); }
   void set_settings(const Settings& settings) { world_.settings = settings; }
   void mask(const std::vector<NamedValue>& secrets) { secret_mask_ = SecretMask(secrets); }
 
@@ -63,6 +67,7 @@ class Cluster {
   std::unique_ptr<Nodes> nodes_;
   World world_;
   std::vector<Environment> environments_;
+  std::map<int, int> descriptors_;
   SecretMask secret_mask_{std::vector<NamedValue>{}};
 };
 

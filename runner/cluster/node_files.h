@@ -9,7 +9,7 @@ namespace rankdrill {
 
 // A file or folder of the host's that a node may read, and its path there.
 struct HostFile {
-  fs::path host;
+  fs::path host;  // If this is empty, the node gets an empty folder of its own there.
   fs::path node;
 };
 

@@ -29,7 +29,7 @@ void time_by_arrival(std::span<Line> lines, const Arrivals& arrivals) {
   for (std::size_t i = lines.size(); i-- > 0;) {
     Line& line = lines[i];
     const auto after = arrivals.upper_bound(line.line_in_file);
-    if (!line.time.empty() && line.source->name != "command") {
+    if (!line.time.empty() && !line.source->is_shared_by_ranks()) {
       next_stamp = line.time;
     } else if (after != arrivals.begin()) {
       line.time = std::prev(after)->second;

@@ -21,6 +21,9 @@ struct Source {
   // Of a real incident. A file there has a source for each process that wrote to it, and one whose
   // node is not known has none.
   bool is_recorded = false;
+
+  // Whether all of a node's ranks write to it, each in its own way.
+  bool is_shared_by_ranks() const { return name == "command" || name == "torchrun"; }
 };
 
 // From its path within a run folder.

@@ -32,7 +32,7 @@ Level level_by_label(std::string_view text) {
 }  // namespace
 
 Level level_of(const Line& line) {
-  const bool is_unlabelled = line.source->is_recorded || line.source->name == "command";
+  const bool is_unlabelled = line.source->is_recorded || line.source->is_shared_by_ranks();
   return is_unlabelled ? level_by_wording(line.text) : level_by_label(line.text);
 }
 

@@ -48,6 +48,10 @@ class Hardware {
                                        Environment& environment) const {
     add_variables(cluster, node, environment);
   }
+  // Of those, the ones that matter as it is imported, for a process here that is in no node.
+  virtual void add_import_variables(Environment& environment) const {
+    add_host_variables(environment);
+  }
   // What such a framework does differently here, as a sentence.
   virtual std::optional<std::string> framework_note() const { return std::nullopt; }
 

@@ -19,6 +19,14 @@ std::string virtual_driver_on(const Cluster& cluster, const Node& node) {
   return fmt::format("{}{}/{}", cluster.host(node).root, node_path::kPrograms, kDriverFolder);
 }
 
+void load_virtual_driver(const std::string& folder, Environment& environment) {
+  put_first(environment["LD_LIBRARY_PATH"], folder);
+  put_first(environment["LD_PRELOAD"], folder + "/libcuda.so.1");
+  environment["VIRTUAL_GPU_CACHE"] = bridge_cache();
+  environment["TORCH_COMPILE_DISABLE"] = "1";
+  environment["TRITON_INTERPRET"] = "1";
+}
+
 class VirtualGpus final : public Hardware {
  public:
   using Hardware::Hardware;
@@ -46,18 +54,18 @@ class VirtualGpus final : public Hardware {
 
   void add_framework_variables(const Cluster& cluster, const Node& node,
                                Environment& environment) const override {
-    add_variables(cluster, node, environment);
-    put_first(environment["LD_PRELOAD"], virtual_driver_on(cluster, node) + "/libcuda.so.1");
+    load_virtual_driver(virtual_driver_on(cluster, node), environment);
     // What the user or Slurm has put there speaks of real GPUs.
     environment.erase("CUDA_VISIBLE_DEVICES");
-    environment["VIRTUAL_GPU_CACHE"] = bridge_cache();
-    environment["TORCH_COMPILE_DISABLE"] = "1";
-    environment["TRITON_INTERPRET"] = "1";
     // A scheduler is asked for one core for each rank.
     const int cores_per_rank =
         spec().remote ? 1 : usable_cores() / cluster.world().layout.world_size();
     environment["OMP_NUM_THREADS"] = std::to_string(std::max(1, cores_per_rank));
     copy_variables(cluster.nodes().user_environment(node.index), environment, {"OMP_NUM_THREADS"});
+  }
+
+  void add_import_variables(Environment& environment) const override {
+    load_virtual_driver(libexec_folder() / kDriverFolder, environment);
   }
 
   std::optional<std::string> framework_note() const override {

@@ -72,7 +72,7 @@ void Launcher::start(int process) {
   const Descriptor control = monitor_->connect(process);
   const auto spawn_it = [&](int output) {
     Task task = cluster_.nodes().place(node.index, planned.command);
-    task.command.descriptors = {{1, output}, {2, output}};
+    task.command.descriptors.insert({{1, output}, {2, output}});
     if (control.get() >= 0) task.command.descriptors[kControlDescriptor] = control.get();
     return spawn(task.command, task.placement);
   };
@@ -127,6 +127,11 @@ void Launcher::take_evidence() {
     has_evidence_ = true;
     advance();
   });
+}
+
+void Launcher::discard_evidence() {
+  snapshot_.reset();
+  has_evidence_ = false;
 }
 
 void Launcher::cause_outages(int step) {

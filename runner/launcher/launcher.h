@@ -41,6 +41,8 @@ class Launcher final : public Job {
 
   // Does whatever the job's state now allows.
   void advance();
+  // For trouble that has passed. Call it from on_tick, once the evidence has been taken.
+  void discard_evidence();
   // Those that the World has for this step.
   void cause_outages(int step);
   void signal(int process, int number) { running_.at(process).child->signal(number); }

@@ -25,7 +25,9 @@ sys.path[:] = filter(None, sys.path)
 import importlib.util, os, runpy
 folder = os.path.dirname(importlib.util.find_spec("torch").origin)
 build = runpy.run_path(folder + "/version.py")
-print("", sys.executable, folder, build["__version__"], build.get("cuda") or 0, sep="\n")
+needed = {sys.prefix, sys.base_prefix, os.path.dirname(os.path.realpath(sys.executable)), *sys.path}
+outermost = [a for a in sorted(needed) if os.path.isdir(a) and not any(a.startswith(b + "/") for b in needed)]
+print("", sys.executable, folder, build["__version__"], build.get("cuda") or 0, ":".join(outermost), sep="\n")
 )";
 
 bool is_python(const fs::path& program) {
@@ -63,11 +65,14 @@ std::optional<PyTorch> pytorch_of(const fs::path& python) {
   const Output output =
       run_task({{{fs::absolute(*program), "-c", kDescribePyTorch}}}, std::chrono::minutes(1));
   const Strings lines = split_lines(output.text);
-  if (!output.status.ok() || lines.size() < 4) return std::nullopt;
-  const auto said = lines.end() - 4;  // Any warnings come first.
-  return PyTorch{said[0], said[1], said[2],
+  if (!output.status.ok() || lines.size() < 5) return std::nullopt;
+  const auto said = lines.end() - 5;  // Any warnings come first.
+  return PyTorch{said[0],
+                 said[1],
+                 said[2],
                  static_cast<int>(to_integer(said[3].substr(0, said[3].find('.'))).value_or(0)),
-                 torchrun_of(said[0])};
+                 torchrun_of(said[0]),
+                 split_at(said[4], ':')};
 }
 
 PyTorch named_pytorch(const fs::path& python) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/files.h"
+#include "base/text.h"
 
 namespace rankdrill {
 
@@ -14,6 +15,7 @@ struct PyTorch {
   std::string version;  // "2.11.0+cu130".
   int cuda_major = 0;   // 0 unless it is built for CUDA.
   std::optional<fs::path> torchrun;  // If there is one beside the interpreter, and for it.
+  Strings installation;  // The folders that hold the interpreter and all that it can import.
 
   // That which its wheel brought along, if it did.
   std::optional<fs::path> nccl() const;

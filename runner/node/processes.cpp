@@ -65,8 +65,9 @@ std::vector<ProcessInfo> processes_of_this_node() {
 
 std::vector<ProcessInfo> processes_of_the_job() {
   std::vector<ProcessInfo> found = processes_of_this_node();
-  std::erase_if(found,
-                [](const ProcessInfo& each) { return !has_variable(each.pid, "LOCAL_RANK="); });
+  std::erase_if(found, [](const ProcessInfo& each) {
+    return !has_variable(each.pid, "LOCAL_RANK=") && !has_variable(each.pid, "JOB_MONITOR_FD=");
+  });
   return found;
 }
 

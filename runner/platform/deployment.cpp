@@ -35,6 +35,7 @@ Deployment::Deployment(const World& nominal, const Platform& platform,
   // A GPU that has been taken since it was chosen must not be filled.
   platform_.hardware = as_it_is_now(*platform.hardware);
   mask(given_by_the_user());
+  set_descriptors(platform_.workload->descriptors(*platform_.hardware, *this));
   std::vector<Environment> environments;
   environments.reserve(world().nodes.size());
   for (const Node& node : world().nodes) environments.push_back(shell_environment(node));

@@ -75,7 +75,9 @@ void populate_node(const Platform& platform, const Software& software, const Ins
   // A node that sees the host's files gets links. Any other has had these mounted.
   if (!files.seen.empty()) {
     files.link(node_path::kPrograms, libexec_folder());
-    for (const HostFile& each : software.shares) files.link(each.node, each.host);
+    for (const HostFile& each : software.shares) {
+      if (!each.host.empty() && each.host != each.node) files.link(each.node, each.host);
+    }
   }
   for (const char* path : {node_path::kData, node_path::kCheckpoints, node_path::kRecords})
     fs::create_directories(files.written + path);

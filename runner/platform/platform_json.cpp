@@ -7,7 +7,8 @@
 namespace rankdrill {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NcclRelease, library, version)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PyTorch, python, folder, version, cuda_major, torchrun)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PyTorch, python, folder, version, cuda_major, torchrun,
+                                   installation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnCommand, words, folder, fire_on, fire_after_seconds,
                                    hang_after_seconds, gpu_memory_mib)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadSpec, name, nccl, command, python, pytorch,

@@ -40,6 +40,9 @@ World changed_world(const Plan& plan, const Changes& changes, const Platform& pl
     each.apply(world);
   }
   world.settings.check(world.layout.world_size());
+  if (world.settings.needs_pytorch() && !world.job_offers(Capability::kPyTorch))
+    throw BadInput(
+        fmt::format("parallelism={} needs --workload pytorch", world.settings.parallelism));
   return world;
 }
 

@@ -190,7 +190,8 @@ DrillCommands::Filter DrillCommands::place_filter(std::string_view place) const 
     const Source& source = *line.source;
     if (source.is_recorded && where.rank && source.rank) return source.rank == where.rank;
     return (!where.node || source.node == where.node) &&
-           (!where.rank || !source.is_log || source.name == "command" || source.rank == where.rank);
+           (!where.rank || !source.is_log || source.is_shared_by_ranks() ||
+            source.rank == where.rank);
   };
 }
 

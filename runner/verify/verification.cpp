@@ -45,8 +45,7 @@ class Verifier {
       : platform_(platform), options_(options), on_result_(on_result) {}
 
   void add(const Scenario& scenario, Seed seed) {
-    const Plan& plan = plans_.emplace_back(
-        scenario.plan(seed, options_.layout, options_.level, platform_.workload->profile()));
+    const Plan& plan = plans_.emplace_back(plan_of(scenario, seed));
     if (const auto reason = why_unavailable(plan, platform_)) {
       return on_result_({CheckResult::kSkipped, about(plan, "is unavailable"), {*reason}});
     }
@@ -74,6 +73,8 @@ class Verifier {
         (*task.command.environment)["CUDA_VISIBLE_DEVICES"] =
             fmt::to_string(fmt::join(platform_.hardware->spec().visible, ","));
       }
+      if (platform_.offers(Capability::kNamespaces))
+        platform_.workload->share_with(*platform_.hardware, task.command);
       task.on_exit = [this, &run, folder](ExitStatus status, const std::string& output) {
         judge(run, folder, status, output);
       };
@@ -85,6 +86,10 @@ class Verifier {
 
  private:
   using Check = decltype(Claim::check);
+
+  Plan plan_of(const Scenario& scenario, Seed seed) const {
+    return scenario.plan(seed, options_.layout, options_.level, platform_.workload->profile());
+  }
 
   static std::string about(const Plan& plan, std::string_view claim) {
     return fmt::format("{} seed {}: {}", plan.scenario, plan.seed, claim);
@@ -118,7 +123,7 @@ class Verifier {
       const std::optional<Scenario>& other = other_causes_[id];
       std::optional<std::string> reason = "no scenario for it runs on this layout";
       if (other && other->fits(plan.seed, options_.layout)) {
-        reason = why_unavailable(other->plan(plan.seed, options_.layout), platform_);
+        reason = why_unavailable(plan_of(*other, plan.seed), platform_);
       }
       if (reason) {
         on_result_({CheckResult::kSkipped, about(plan, text), {*reason}});
@@ -141,7 +146,7 @@ class Verifier {
                          fmt::format("--gpus-per-node={}", options_.layout.gpus_per_node),
                          "--difficulty=" + name_of(options_.level)};
     if (!fix.empty()) arguments.push_back("--fix=" + fix);
-    const Platform& platform = suited_to(scenario.plan(plan.seed, options_.layout), platform_);
+    const Platform& platform = suited_to(plan_of(scenario, plan.seed), platform_);
     // The GPUs were free when verify began. Now its own runs are on them.
     if (platform.hardware->job_uses_driver() &&
         (options_.jobs > 1 || platform.hardware->spec().shared))

@@ -11,7 +11,7 @@
 #include <map>
 
 #include "runner/launcher/trace_file.h"
-#include "runner/workload/job_limits.h"
+#include "runner/workload/step_handler.h"
 
 namespace rankdrill {
 namespace {
@@ -21,10 +21,7 @@ constexpr Milliseconds kSilenceMargin = std::chrono::minutes(2);
 
 class EventMonitor final : public Monitor {
  public:
-  explicit EventMonitor(Launcher& launcher)
-      : launcher_(launcher), metrics_(create_file(launcher.paths().metrics())) {
-    launcher.log().announce();
-  }
+  explicit EventMonitor(Launcher& launcher) : launcher_(launcher) { launcher.log().announce(); }
 
   Descriptor connect(int rank) override {
     auto sockets = make_socket_pair();
@@ -91,29 +88,10 @@ class EventMonitor final : public Monitor {
       state_.note(rank, *event);
       channel.is_waiting = event->kind != RankEvent::kConnected;
       if (!event->trace.phases.empty()) traces_[rank].push_back(event->trace);
-      if (event->kind == RankEvent::kStep) on_step(rank);
+      if (event->kind == RankEvent::kStep) steps_.handle(rank);
     }
     silent_ticks_ = 0;
     launcher_.advance();
-  }
-
-  void on_step(int number) {
-    const RankState& rank = state_.ranks[number];
-    write_all(metrics_.get(), encode(rank.latest) + "\n", launcher_.paths().metrics().string());
-    const int step = rank.latest.step;
-    if (cluster_.has_outages(step) && state_.all_reached(step)) launcher_.cause_outages(step);
-    if (launcher_.is_stopping() || state_.first_trouble) return;
-
-    const Node& node = world_.node_of(number);
-    if (const auto account = time_overrun(world_, rank)) {
-      launcher_.log().about_rank(0, "INFO", *account);
-      state_.note_trouble(Outcome::kFailed);
-      launcher_.stop_after({}, "the scheduler is ending the job");
-    } else if (const auto kill = memory_overrun(world_, node, state_)) {
-      cluster_.note_in_kernel_log(node, kill->kernel_lines);
-      state_.note_trouble(Outcome::kFailed);
-      launcher_.signal(kill->rank, SIGKILL);
-    }
   }
 
   // Ranks that have loaded are released together, so that slow loading eats into no deadline. One
@@ -159,7 +137,7 @@ class EventMonitor final : public Monitor {
   const Cluster& cluster_ = launcher_.cluster();
   const World& world_ = cluster_.world();
   JobState& state_ = launcher_.state();
-  Descriptor metrics_;
+  StepHandler steps_{launcher_, [this](int rank) { launcher_.signal(rank, SIGKILL); }};
   std::deque<Channel> channels_;
   std::map<int, NodeExits> exits_;
   Traces traces_;

@@ -1,6 +1,8 @@
 #include "runner/workload/job_environment.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "sim/node_paths.h"
@@ -9,6 +11,20 @@ namespace rankdrill {
 
 std::string nccl_path(const std::string& version) {
   return fmt::format("/opt/nccl-{}/libnccl.so.2", version);
+}
+
+void link_nccl(const NcclRelease& own, const Installation& at) {
+  std::string target = nccl_path(own.version);
+  if (at.node.nccl == Node::kACutOffCopy) {
+    std::string head(48, '\0');  // Less than its header. Given more, the loader would map the rest.
+    checked(read(open_file(at.files.written + target, O_RDONLY).get(), head.data(), head.size()),
+            "cannot read libnccl");
+    target = nccl_path("local");
+    write_file(at.files.file(target), head);
+  }
+  if (at.node.nccl == Node::kAnotherRelease) target = nccl_path(at.second_nccl.value().version);
+  if (at.node.nccl == Node::kNothing) target = nccl_path("2.21.5");
+  at.files.link(node_path::kNccl, at.files.seen + target);
 }
 
 // Nodes with namespaces have no fabric, but a user's settings may ask for one.

@@ -10,6 +10,9 @@ namespace rankdrill {
 // Where a node has that release.
 std::string nccl_path(const std::string& version);
 
+// Makes the node's libnccl.so.2 lead to the job's release, or to what a fault has put in its place.
+void link_nccl(const NcclRelease& own, const Installation& at);
+
 // Whether NCCL is kept off InfiniBand and NVLink between nodes, where no fault could reach it.
 bool forces_sockets(const World& world, Capabilities offers);
 bool forces_sockets(const Hardware& hardware, const Cluster& cluster);

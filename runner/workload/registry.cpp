@@ -8,12 +8,14 @@
 #include "base/spelling.h"
 #include "runner/workload/built_in/built_in.h"
 #include "runner/workload/command/command.h"
+#include "runner/workload/pytorch/pytorch_job.h"
 
 namespace rankdrill {
 
 const std::vector<WorkloadEntry>& all_workloads() {
   static const std::vector<WorkloadEntry> workloads = {
       {"built-in", make_built_in, choose_built_in},
+      {"pytorch", make_pytorch_job, choose_pytorch_job, false, {"--python"}},
       {"command",
        make_command,
        choose_command,

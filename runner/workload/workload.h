@@ -2,6 +2,7 @@
 // registry.cpp lists the workloads.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -65,6 +66,13 @@ class Workload {
   // For a node's shell, so that the job and its tools can be run by hand.
   virtual void add_variables(const Hardware& /*hardware*/, const Cluster& /*cluster*/,
                              const Node& /*node*/, Environment& /*environment*/) const {}
+  // What such a shell inherits, as in Command::descriptors.
+  virtual std::map<int, int> descriptors(const Hardware& /*hardware*/,
+                                         const Cluster& /*cluster*/) const {
+    return {};
+  }
+  // Lets another rankdrill that is to run the same use what this one has loaded for it.
+  virtual void share_with(const Hardware& /*hardware*/, Command& /*rankdrill*/) const {}
   // Once every node is ready. Throws CannotRun.
   virtual void prepare(const Hardware& /*hardware*/, const Cluster& /*cluster*/) const {}
 

@@ -79,6 +79,8 @@ void adopt_loaded_libraries() {
   }
 }
 
+extern "C" void virtual_gpu_adopt_libraries() { adopt_loaded_libraries(); }
+
 extern "C" const char* virtual_gpu_adopt_nccl(void* library) {
   static thread_local std::string reason;
   try {

@@ -112,7 +112,9 @@ void hide_fabrics(const fs::path& classes) {
 void enter_node_root(const World& world, const Node& node, std::vector<HostFile> shares) {
   add_system_shares(shares);
   const fs::path scenarios = scenario_folder();
-  for (HostFile& share : shares) share.host = fs::canonical(share.host);
+  for (HostFile& share : shares) {
+    if (!share.host.empty()) share.host = fs::canonical(share.host);
+  }
 
   // Any folder serves as the place for the new root; after the pivot it is uncovered again.
   checked(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "cannot make mounts private");
@@ -121,7 +123,12 @@ void enter_node_root(const World& world, const Node& node, std::vector<HostFile>
   checked(syscall(SYS_pivot_root, "/tmp", "/tmp/host"), "pivot_root");
   fs::current_path("/");
 
-  for (const HostFile& share : shares) bind_read_only("/host" + share.host.string(), share.node);
+  for (const HostFile& share : shares) {
+    if (!share.host.empty()) bind_read_only("/host" + share.host.string(), share.node);
+  }
+  for (const HostFile& share : shares) {
+    if (share.host.empty()) mount_volume(share.node);
+  }
   if (fs::exists(scenarios)) mount_new("tmpfs", scenarios, MS_RDONLY);  // Installed under /usr.
   mount_own_volumes(node, "");
   fs::create_directory("/tmp");

@@ -1,8 +1,6 @@
 #include "runner/workload/built_in/built_in.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <array>
 
@@ -26,20 +24,6 @@ std::string job_invocation(const Hardware& hardware, const World& world, const s
                      world.settings.starts_from_base()
                          ? fmt::format(" --base {}{}", root, node_path::kBaseModel)
                          : "");
-}
-
-void link_nccl(const NcclRelease& own, const Installation& at) {
-  std::string target = nccl_path(own.version);
-  if (at.node.nccl == Node::kACutOffCopy) {
-    std::string head(48, '\0');  // Less than its header. Given more, the loader would map the rest.
-    checked(read(open_file(at.files.written + target, O_RDONLY).get(), head.data(), head.size()),
-            "cannot read libnccl");
-    target = nccl_path("local");
-    write_file(at.files.file(target), head);
-  }
-  if (at.node.nccl == Node::kAnotherRelease) target = nccl_path(at.second_nccl.value().version);
-  if (at.node.nccl == Node::kNothing) target = nccl_path("2.21.5");
-  at.files.link(node_path::kNccl, at.files.seen + target);
 }
 
 // One rank is enough: replicas keep the same state, however many there are.

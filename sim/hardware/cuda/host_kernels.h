@@ -24,6 +24,9 @@ void virtual_gpu_fail_assertion(int device);
 // null, or else why it cannot be used.
 const char* virtual_gpu_adopt_nccl(void* library);
 
+// The same for every library that is loaded. It does not start CUDA, so the process can still fork.
+void virtual_gpu_adopt_libraries();
+
 // Leaves NCCL's buffers out of the GPU's capacity, for a client whose GPU is scaled down with its
 // model and has no room for them.
 void virtual_gpu_exempt_nccl_memory();

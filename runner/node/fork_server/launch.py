@@ -1,0 +1,72 @@
+"""A request to run a Python script, and what must be equal for a forked process to stand in."""
+
+import json
+import os
+import re
+import resource
+import socket
+import sys
+import sysconfig
+from dataclasses import asdict, dataclass, field
+
+SERVER_VARIABLE = "FORK_SERVER_FD"
+MONITOR_VARIABLE = "JOB_MONITOR_FD"
+
+# The user namespace is first, because entering it gives the right to enter the others.
+NAMESPACES = ("user", "net", "uts", "ipc", "pid", "mnt")
+LIMITS = sorted({number for name, number in vars(resource).items() if name.startswith("RLIMIT_")})
+
+# What the loader, Python or PyTorch may read as PyTorch is imported. Process groups read theirs
+# when they are made.
+READ_AT_IMPORT = re.compile(
+    r"LD_|PYTHON|PYTORCH_|TORCH(?!_NCCL_|_FR_|ELASTIC_)|TRITON_|OMP_|MKL_|MALLOC_|GLOG_|LOGLEVEL$"
+)
+
+
+def identity(path: str) -> object:
+    """The same for a file wherever a node has it mounted."""
+    return list(os.stat(path)[1:3]) if os.path.exists(path) else path
+
+
+def import_state() -> dict[str, object]:
+    """All that decides what `import torch` does in this process."""
+    state: dict[str, object] = {
+        name: [identity(path) for path in value.split(":")] if name.startswith("LD_") else value
+        for name, value in os.environ.items()
+        if READ_AT_IMPORT.match(name)
+    }
+    nccl = f"{sysconfig.get_path('purelib')}/nvidia/nccl/lib/libnccl.so.2"
+    return state | {"python": sys.executable, "nccl": identity(nccl)}
+
+
+@dataclass
+class Launch:
+    argv: list[str]  # As the interpreter would get them: itself, perhaps -u, a script and the rest.
+    environment: dict[str, str]
+    descriptors: dict[int, int]  # By the number that the script will see.
+    folder: str = field(default_factory=os.getcwd)
+    limits: list[tuple[int, int]] = field(
+        default_factory=lambda: [resource.getrlimit(each) for each in LIMITS]
+    )
+    import_state: dict[str, object] = field(default_factory=dict)
+    # Further descriptors, for whoever forks: the socket for its answers, then any namespaces.
+    extra: list[int] = field(default_factory=list)
+
+    def send(self, channel: socket.socket) -> None:
+        passed = [*self.descriptors.values(), *self.extra]
+        socket.send_fds(channel, [json.dumps(asdict(self)).encode()], passed)
+
+    @staticmethod
+    def receive(channel: socket.socket) -> "Launch | None":
+        """None once every sender has gone."""
+        message, passed, _, _ = socket.recv_fds(channel, 1 << 18, 32)
+        if not message:
+            return None
+        launch = Launch(**json.loads(message))
+        launch.descriptors = dict(zip(map(int, launch.descriptors), passed, strict=False))
+        launch.extra = passed[len(launch.descriptors) :]
+        return launch
+
+
+def socket_pair() -> tuple[socket.socket, socket.socket]:
+    return socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)

@@ -1,0 +1,121 @@
+#include "runner/workload/pytorch/node_install.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "runner/workload/built_in/base_cache.h"
+#include "runner/workload/job_environment.h"
+#include "runner/workload/pytorch/patched_job.h"
+#include "sim/node_paths.h"
+
+namespace rankdrill {
+namespace {
+
+// Where the wheel's RPATH looks for NCCL.
+fs::path wheel_nccl_folder(const PyTorch& pytorch) {
+  return pytorch.folder.parent_path() / "nvidia/nccl/lib";
+}
+
+// All are PyTorch's own, and are as a site would set them but for the short waits.
+Environment watchdog_variables(const std::string& root) {
+  return {
+      // A timeout ends the process without first aborting its communicator. torchrun's default
+      // would let the rank run on for a moment, with whatever was in its buffers.
+      {"TORCH_NCCL_ASYNC_ERROR_HANDLING", "3"},
+      {"TORCH_NCCL_COORD_CHECK_MILSEC", "100"},
+      {"TORCH_NCCL_WAIT_TIMEOUT_DUMP_MILSEC", "100"},
+      {"TORCH_FR_BUFFER_SIZE", "2000"},
+      {"TORCH_FR_DUMP_TEMP_FILE", root + "/tmp/nccl_trace_rank_"},
+  };
+}
+
+// Each of these has the fork server run the stock program of its name.
+void install_launchers(const PyTorch& pytorch, const NodeFiles& files) {
+  for (const char* name : {"torchrun", "torchfrtrace"}) {
+    write_file(files.file(fmt::format("{}/{}", node_path::kCommandTools, name)),
+               fmt::format("#!/bin/sh\nexec {} {}{}/fork_server/main.py {} \"$@\"\n",
+                           shell_quoted(pytorch.python.string()), files.seen, node_path::kPrograms,
+                           shell_quoted((pytorch.python.parent_path() / name).string())),
+               0755);
+  }
+}
+
+std::string script_arguments(const std::string& root) {
+  return fmt::format("train.py --data {0}{1} --checkpoints {0}{2}", root, node_path::kData,
+                     node_path::kCheckpoints);
+}
+
+}  // namespace
+
+std::vector<HostFile> pytorch_software(const WorkloadSpec& spec, const World& world) {
+  const PyTorch& pytorch = spec.pytorch.value();
+  std::vector<HostFile> shares = {{spec.nccl.library, nccl_path(spec.nccl.version)},
+                                  {{}, wheel_nccl_folder(pytorch)}};
+  for (const std::string& folder : pytorch.installation) shares.push_back({folder, folder});
+  if (fs::exists(bridge_cache())) shares.push_back({bridge_cache(), bridge_cache()});
+  if (world.settings.starts_from_base())
+    shares.push_back({cached_base_model(world.settings), node_path::kBaseModel});
+  return shares;
+}
+
+void install_pytorch_job(const WorkloadSpec& spec, const Installation& at) {
+  const PyTorch& pytorch = spec.pytorch.value();
+  const NodeFiles& files = at.files;
+  JobEnv job_env{.variables = at.node.environment, .most_data_mib = 4096};
+  job_env.variables.merge(watchdog_variables(files.seen));
+  link_nccl(spec.nccl, at);
+  // A node that has its own root has its own copy of the wheel's folder. On any other, only a
+  // preloaded NCCL comes before the wheel's.
+  if (files.seen.empty()) {
+    files.link(wheel_nccl_folder(pytorch) / "libnccl.so.2", node_path::kNccl);
+  } else if (spec.preloads_nccl || at.node.nccl != Node::kTheJobs) {
+    job_env.lines =
+        fmt::format("export LD_PRELOAD=\"$LD_PRELOAD:{}{}\"\n", files.seen, node_path::kNccl);
+  }
+  write_job_env(at, job_env);
+  install_launchers(pytorch, files);
+
+  fs::create_directories(files.written + "/tmp");
+  for (const auto& [name, text] : patched_job(at.world.patches))
+    write_file(files.file("/workspace/" + name), text);
+  write_file(files.file(node_path::kConfig), at.world.settings_on(at.node).to_text());
+  write_file(files.file("/workspace/requirements.txt"),
+             fmt::format("torch=={}\nnccl=={}\n", pytorch.version, spec.nccl.version));
+}
+
+std::string torchrun_script(const World& world, const Node& node, const std::string& root) {
+  return fmt::format(
+      "#!/bin/sh\n"
+      "# Starts this node's ranks.\n"
+      ". {}\n"
+      "cd {}/workspace\n"
+      "exec torchrun --nnodes \"$((WORLD_SIZE / LOCAL_WORLD_SIZE))\" --nproc-per-node "
+      "\"$LOCAL_WORLD_SIZE\" \\\n"
+      "  --node-rank \"$NODE_RANK\" --master-addr \"$MASTER_ADDR\" --master-port \"$MASTER_PORT\" "
+      "--rdzv-conf timeout={} \\\n"
+      "  {} --config job.conf{}\n",
+      root + node_path::kEnvironment, root, (world.settings.init_timeout_ms + 999) / 1000,
+      script_arguments(root), node.ignores_local_rank ? " --gpu 0" : "");
+}
+
+void leave_pytorch_checkpoints(const Cluster& cluster, const EarlierRun& run) {
+  const World& world = cluster.world();
+  const std::string& root = cluster.host(world.master()).root;
+  // A checkpoint is a zip file, and PyTorch checks no CRC. Its pickle comes first.
+  const std::array damage = {"truncate -s 8K ",
+                             "dd if=/dev/zero bs=1k seek=1 count=1 conv=notrunc of=", "rm "};
+  cluster.set_up(
+      world.master(),
+      fmt::format("set -e; cd {0}/workspace\n"
+                  "printf 'steps = {1}\\ncheckpoint_every = {2}\\ninit_timeout_ms = "
+                  "60000\\ncollective_timeout_ms = 60000\\n' | cat job.conf - >earlier.conf\n"
+                  "LOCAL_WORLD_SIZE=1 torchrun --master-addr localhost --master-port {3} {4} "
+                  "--config earlier.conf\n"
+                  "rm earlier.conf; cd {5}; {6}step-{1:06}.ckpt; touch -d '1 hour ago' *.ckpt",
+                  root, run.steps, run.steps / 2,
+                  cluster.address_map().real(std::to_string(kEarlierRunPort)),
+                  script_arguments(root), root + node_path::kCheckpoints, damage.at(run.newest)));
+}
+
+}  // namespace rankdrill
