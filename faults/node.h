@@ -42,11 +42,13 @@ struct NetworkLink {
 
 // A process that is no part of the job, and is there before it starts.
 struct ForeignProcess {
-  enum Kind { kListener, kGpuHolder, kCpuCap };
+  enum Kind { kListener, kGpuHolder, kCpuCap, kModelHub };
   std::string name;
   Kind kind;
-  int target;      // A port, a GPU or a local rank.
-  int amount = 0;  // KiB of the GPU, or the percentage of the time for which the rank may run.
+  int target;  // A port, a GPU or a local rank.
+  // KiB of the GPU, the percentage of the time for which the rank may run, or the number of
+  // downloads that the hub allows in an hour.
+  int amount = 0;
 };
 
 // Happens to a node once every rank has finished `step`.

@@ -82,6 +82,14 @@ Capabilities World::cluster_needs() const {
     need(Capability::kPowerControl, node.outage.has_value());
     need(Capability::kPrivateVolumes, node.shm_kib || node.free_checkpoint_kib);
     need(Capability::kVacantAddresses, dials_a_vacant_address(node));
+    // PyTorch finds NCCL in its own wheel, which only a node with its own mounts can be denied.
+    need(Capability::kNamespaces,
+         job_offers(Capability::kPyTorch) &&
+             (node.nccl == Node::kNothing || node.nccl == Node::kACutOffCopy));
+    // A hub must not be reachable from beyond the nodes.
+    need(Capability::kNamespaces,
+         std::ranges::count(node.foreign_processes, ForeignProcess::kModelHub,
+                            &ForeignProcess::kind) > 0);
   }
   return needs;
 }

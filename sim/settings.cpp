@@ -64,6 +64,7 @@ const std::vector<Field>& fields() {
       {"precision", Choice{&Settings::precision, {"fp32", "fp16", "bf16"}}},
       {"activation_checkpointing", Switch{&Settings::activation_checkpointing}},
       {"parallelism", Choice{&Settings::parallelism, {"data", "fsdp", "tensor", "pipeline"}}},
+      {"find_unused_parameters", Switch{&Settings::find_unused_parameters}},
       {"pretrained", Switch{&Settings::pretrained}},
       {"lora_rank", Integer{&Settings::lora_rank, 0, 256}},
       {"lora_alpha", Real{&Settings::lora_alpha, 0, 1024}},

@@ -25,6 +25,7 @@ struct Settings {
   std::string precision = "fp32";
   bool activation_checkpointing = false;
   std::string parallelism = "data";
+  bool find_unused_parameters = false;  // The option of that name of PyTorch's DDP.
   bool pretrained = false;
   int lora_rank = 0;
   double lora_alpha = 16;

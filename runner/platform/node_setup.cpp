@@ -95,7 +95,8 @@ std::string foreign_process_command(const ForeignProcess& foreign, const std::st
   const std::array flags = {
       fmt::format("--port {}", foreign.target),
       fmt::format("--gpu {} --kib {}", foreign.target, foreign.amount),
-      fmt::format("--local-rank {} --percent {}", foreign.target, foreign.amount)};
+      fmt::format("--local-rank {} --percent {}", foreign.target, foreign.amount),
+      fmt::format("--listen {} --hourly-limit {}", foreign.target, foreign.amount)};
   return fmt::format("{}{}/{} {} >/dev/null 2>&1", root, kStrayFolder, foreign.name,
                      flags.at(foreign.kind));
 }

@@ -20,6 +20,7 @@ class Config:
     precision: str = "fp32"
     activation_checkpointing: bool = False
     parallelism: str = "data"
+    find_unused_parameters: bool = False
     pretrained: bool = False
     lora_rank: int = 0
     lora_alpha: float = 16.0

@@ -70,7 +70,10 @@ class DataParallel(Strategy):
 
     def distribute(self, model: Transformer) -> nn.Module:
         replica = DistributedDataParallel(
-            model.to(self.device), device_ids=[self.device], gradient_as_bucket_view=True
+            model.to(self.device),
+            device_ids=[self.device],
+            find_unused_parameters=self.config.find_unused_parameters,
+            gradient_as_bucket_view=True,
         )
         replica.register_comm_hook(None, self.average_bucket)
         return replica

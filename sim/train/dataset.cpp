@@ -159,20 +159,18 @@ std::string_view DatasetReader::sample_in(const fs::path& file, int samples, std
     }
     contents_ = std::move(contents);
     open_file_ = file;
-    model_read(contents_.size());
+    modelled_ms_ += modelled_read_ms(settings_, contents_.size());
   }
   return std::string_view(contents_).substr(index * tokens_per_sample_, tokens_per_sample_);
 }
 
-// An open, a request for each block, and the transfer. The reads do not overlap with the
-// arithmetic.
-void DatasetReader::model_read(std::size_t bytes) {
+double modelled_read_ms(const Settings& settings, std::size_t bytes) {
   constexpr double kRequestMs = 0.1;
   const double stored_kib =
-      static_cast<double>(bytes) * kModelScale / 1024 / settings_.storage_compression;
-  modelled_ms_ += settings_.storage_open_ms +
-                  kRequestMs * std::ceil(stored_kib / settings_.storage_block_kib) +
-                  1000 * stored_kib / 1024 / settings_.storage_mib_per_s;
+      static_cast<double>(bytes) * kModelScale / 1024 / settings.storage_compression;
+  return settings.storage_open_ms +
+         kRequestMs * std::ceil(stored_kib / settings.storage_block_kib) +
+         1000 * stored_kib / 1024 / settings.storage_mib_per_s;
 }
 
 }  // namespace rankdrill

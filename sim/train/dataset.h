@@ -37,6 +37,10 @@ void write_dataset(const fs::path& folder, const Settings& settings, int world_s
 // The number of the first sample that a rank reads in a step.
 std::int64_t first_sample(const Settings& settings, int world_size, int step, int rank);
 
+// What reading one file takes on the storage that the settings describe: an open, a request for
+// each block, and the transfer.
+double modelled_read_ms(const Settings& settings, std::size_t bytes);
+
 struct Batch {
   int sequences = 0;
   int length = 0;
@@ -65,7 +69,6 @@ class DatasetReader {
 
  private:
   std::string_view sample_in(const fs::path& file, int samples, std::int64_t index);
-  void model_read(std::size_t bytes);
 
   fs::path folder_;
   Settings settings_;
