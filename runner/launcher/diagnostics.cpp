@@ -13,9 +13,22 @@ std::span<const Diagnostic> all_diagnostics() {
   static const std::vector<Diagnostic> all = {
       {"stacks", "stacks", "where each rank is", {kFlightRecord}},
       {"collectives", "collectives", "each rank's last collectives, lined up", {kFlightRecord}},
+      {"stacks", "py-stacks", "where each rank is, by py-spy", {kPyTorch}},
+      {"dumps", "dump-flight-recorders", "which ranks have a Flight Recorder dump", {kPyTorch}},
+      {"collectives",
+       "cd {root}/shared/flight-recorder; ls | grep -q . || exec echo No rank has left a dump.; "
+       "torchfrtrace . --allow-incomplete-ranks; torchfrtrace . -j 2>&1 | (sed -u 2q; tail -n 8)",
+       "torchfrtrace's report on the ranks' Flight Recorder dumps",
+       {kPyTorch},
+       kProbe | kOnMasterOnly},
       {"processes", "ps -eo pid,stat,rss,time,comm", "what was running", {kNamespaces}},
       {"processes", "ps -o pid,stat,rss,time,comm -p $(node-pids)", "what was running"},
       {"env", "env", "the job's environment"},
+      {"software",
+       "cd {root}/workspace; cat requirements.txt; ls -l lib; cksum job.conf *.py; "
+       "sed -n '/^exec/,$p' launch.sh",
+       "the libraries, script, settings and launch line in use",
+       {kInstalledNccl, kPyTorch}},
       {"software",
        "cd {root}/workspace; cat requirements.txt; ls -l lib; cksum job.conf; tail -n 3 launch.sh",
        "the library, settings and launch script in use",

@@ -13,10 +13,6 @@
 namespace rankdrill {
 namespace {
 
-bool has_variable(pid_t pid, const std::string& start) {
-  return ('\0' + proc_file(pid, "environ")).find('\0' + start) != std::string::npos;
-}
-
 std::vector<ProcessInfo> all_processes() {
   std::vector<ProcessInfo> all;
   for (const auto& entry : fs::directory_iterator("/proc")) {
@@ -40,6 +36,22 @@ std::string proc_file(pid_t pid, const char* name) {
   } catch (const std::system_error&) {
     return "";
   }
+}
+
+bool has_variable(pid_t pid, const std::string& start) {
+  return ('\0' + proc_file(pid, "environ")).find('\0' + start) != std::string::npos;
+}
+
+ProcessState process_state(pid_t pid) {
+  const std::string stat = proc_file(pid, "stat");
+  const char state = stat.empty() ? 'Z' : stat.at(stat.rfind(')') + 2);
+  if (state == 'Z') return ProcessState::kEnded;
+  return state == 'T' ? ProcessState::kStopped : ProcessState::kAlive;
+}
+
+std::string_view describe(ProcessState state) {
+  if (state == ProcessState::kEnded) return "ended";
+  return state == ProcessState::kStopped ? "stopped by a signal" : "alive";
 }
 
 std::vector<ProcessInfo> descendants_of(pid_t ancestor) {
@@ -76,13 +88,14 @@ std::vector<ProcessInfo> processes_of_the_job() {
 pid_t find_worker(int local_rank) {
   const std::vector<ProcessInfo> job = processes_of_the_job();
   if (job.empty()) throw CannotRun("the job has no process here");
-  return std::ranges::max(job, {},
-                          [&](const ProcessInfo& each) {
-                            return std::tuple(has_variable(each.pid, "TORCHELASTIC_RUN_ID="),
-                                              has_variable(each.pid, fmt::format("LOCAL_RANK={}{}",
-                                                                                 local_rank, '\0')),
-                                              each.cpu_ticks, each.pid);
-                          })
+  return std::ranges::max(
+             job, {},
+             [&](const ProcessInfo& each) {
+               return std::tuple(
+                   has_variable(each.pid, "TORCHELASTIC_RUN_ID="),
+                   has_variable(each.pid, fmt::format("LOCAL_RANK={}{}", local_rank, '\0')),
+                   each.name != "pt_data_worker", each.cpu_ticks, each.pid);
+             })
       .pid;
 }
 

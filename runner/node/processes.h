@@ -4,12 +4,20 @@
 #include <sys/types.h>
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace rankdrill {
 
 // Empty once the process has ended.
 std::string proc_file(pid_t pid, const char* name);
+
+// Whether one of its variables, as "NAME=VALUE", starts so.
+bool has_variable(pid_t pid, const std::string& start);
+
+enum class ProcessState { kAlive, kStopped, kEnded };
+ProcessState process_state(pid_t pid);
+std::string_view describe(ProcessState state);
 
 struct ProcessInfo {
   pid_t pid, parent;

@@ -15,6 +15,7 @@
 #include "runner/node/network_tools.h"
 #include "runner/node/nvidia_smi.h"
 #include "runner/node/processes.h"
+#include "runner/node/rank_tools.h"
 #include "sim/node_paths.h"
 #include "sim/recorder.h"
 
@@ -25,31 +26,28 @@ void show_kernel_log(const Strings& /*arguments*/) {
   fmt::print("{}", read_file(node_path::here(node_path::kKernelLog)));
 }
 
-std::string_view process_state(int pid) {
-  const std::string stat = proc_file(pid, "stat");
-  const char state = stat.empty() ? 'Z' : stat.at(stat.rfind(')') + 2);
-  if (state == 'Z') return "ended";
-  return state == 'T' ? "stopped by a signal" : "alive";
-}
-
 void show_stacks(const Strings& /*arguments*/) {
   for (const FlightRecord& record : recorder::records_of_this_node()) {
     std::string stack = "main";
     for (int i = 0; i < std::min(record.depth, FlightRecord::kFrames); ++i) {
       stack += fmt::format(" > {}", record.frames[i].data());
     }
-    fmt::print("rank {} (pid {}, {}): {}\n", record.rank, record.pid, process_state(record.pid),
-               stack);
+    fmt::print("rank {} (pid {}, {}): {}\n", record.rank, record.pid,
+               describe(process_state(record.pid)), stack);
   }
 }
 
 void show_open_files(const Strings& /*arguments*/) {
-  for (const FlightRecord& record : recorder::records_of_this_node()) {
+  const auto show = [](int rank, pid_t pid) {
     std::error_code ended;
     const auto count =
-        std::distance(fs::directory_iterator(fmt::format("/proc/{}/fd", record.pid), ended), {});
-    if (count > 0)
-      fmt::print("rank {} (pid {}) has {} files open\n", record.rank, record.pid, count);
+        std::distance(fs::directory_iterator(fmt::format("/proc/{}/fd", pid), ended), {});
+    if (count > 0) fmt::print("rank {} (pid {}) has {} files open\n", rank, pid, count);
+  };
+  for (const FlightRecord& record : recorder::records_of_this_node()) show(record.rank, record.pid);
+  if (!fs::exists(node_path::here(kFlightRecorderFolder))) return;  // It is not the PyTorch job.
+  for (const TorchrunRank& each : torchrun_ranks()) {
+    if (each.pid) show(each.rank, *each.pid);
   }
 }
 
@@ -77,6 +75,12 @@ void show_pids(const Strings& /*arguments*/) {
   fmt::print("{}\n", fmt::join(pids, ","));
 }
 
+void show_rank_process(const Strings& arguments) {
+  if (arguments.size() != 1) throw BadInput("usage: rank-process LOCAL_RANK");
+  const pid_t pid = find_worker(parse_integer("the rank", arguments[0], 0, INT32_MAX));
+  fmt::print("{} ({})\n", pid, trim(proc_file(pid, "comm")));
+}
+
 void signal_rank(const Strings& arguments) {
   if (arguments.size() != 2) throw BadInput("usage: signal-rank LOCAL_RANK SIGNAL_NUMBER");
   const pid_t pid = find_worker(parse_integer("the rank", arguments[0], 0, INT32_MAX));
@@ -97,6 +101,9 @@ bool run_tool(std::string_view name, const Strings& arguments) {
       {"nvidia-smi", nvidia_smi},
       {"stacks", show_stacks},
       {"collectives", show_collectives},
+      {"py-stacks", show_python_stacks},
+      {"dump-flight-recorders", dump_flight_recorders},
+      {"rank-process", show_rank_process},
       {"open-files", show_open_files},
       {"gpu-test", test_gpus},
       {"dmesg", show_kernel_log},

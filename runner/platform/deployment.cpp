@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "runner/node/rank_tools.h"
 #include "runner/workload/job_environment.h"
 #include "sim/node_paths.h"
 
@@ -89,8 +90,10 @@ std::vector<NamedValue> Deployment::given_by_the_user() const {
 void Deployment::reset_for_rerun() {
   execute_everywhere([&](const Node& node) {
     return fmt::format(
-        "end-job; rm -f {0}{1}/*; find {0}{2} -name 'step-*.ckpt*' -newer {0}{3} -delete",
-        host(node).root, node_path::kRecords, node_path::kCheckpoints, kBuiltMark);
+        "end-job; rm -f {0}{1}/* {0}{4}* {0}{5}/*; "
+        "find {0}{2} -name 'step-*.ckpt*' -newer {0}{3} -delete",
+        host(node).root, node_path::kRecords, node_path::kCheckpoints, kBuiltMark, kDumpPrefix,
+        kFlightRecorderFolder);
   });
   if (!platform_.offers(Capability::kSelfContained)) mask_edited_variables();
   if (platform_.offers(Capability::kSettings)) read_edited_settings();

@@ -1,9 +1,18 @@
-"""Reports this rank's progress to the cluster's job monitor, if the job was started by one."""
+"""Reports this rank's progress to the cluster's job monitor, and sends it dumps on request."""
 
 import json
 import math
 import os
+import socket
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
+
+import torch
+import torch.distributed as dist
+from torch._C import _distributed_c10d as c10d
 
 
 def without_nans(value: object) -> object:
@@ -21,3 +30,26 @@ def report(kind: str, **details: Any) -> None:  # noqa: ANN401
     os.write(monitor, json.dumps(without_nans(event)).encode() + b"\n")
     if kind in ("step", "finished"):
         os.read(monitor, 1)
+
+
+def flight_recorder_dump(backend: str) -> bytes:
+    """Newer releases keep one recorder for each back end."""
+    if hasattr(c10d, "FlightRecorderHook"):
+        return bytes(c10d._dump_fr_trace(backend=backend))
+    return bytes(c10d._dump_nccl_trace())
+
+
+def serve_flight_recorder() -> None:
+    """A rank that is late for a collective has no timeout of its own, so it has to be asked."""
+    backend = dist.group.WORLD._get_backend(torch.device("cuda")).name()
+    path = Path(tempfile.gettempdir(), f"rank-{dist.get_rank()}.sock")
+    path.unlink(missing_ok=True)
+    listener = socket.create_server(str(path), family=socket.AF_UNIX)
+
+    def serve() -> None:
+        with suppress(OSError):
+            while True:
+                with listener.accept()[0] as caller, suppress(ConnectionError):
+                    caller.sendall(flight_recorder_dump(backend))
+
+    threading.Thread(target=serve, name="flight-recorder", daemon=True).start()

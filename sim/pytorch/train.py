@@ -16,7 +16,7 @@ from callbacks import make_callbacks
 from checkpoints import Checkpoints
 from config import Config
 from data import Batch, TokenDataset, make_loader
-from job_monitor import report
+from job_monitor import report, serve_flight_recorder
 from metrics import StepLog, StepMetrics, noise_share, peak_memory
 from model import IGNORED, Transformer
 from parallel import STRATEGIES
@@ -223,6 +223,7 @@ def main() -> None:
     torch.cuda.set_device(device)
     start_up = timedelta(milliseconds=config.init_timeout_ms + config.collective_timeout_ms)
     dist.init_process_group("nccl", timeout=start_up, device_id=device)
+    serve_flight_recorder()
     report("connected")
     try:
         Trainer(config, args).train()

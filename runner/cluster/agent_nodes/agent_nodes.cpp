@@ -13,6 +13,7 @@
 #include "base/temporary_path.h"
 #include "runner/cluster/node_files.h"
 #include "runner/node/firewall_file.h"
+#include "runner/node/rank_tools.h"
 #include "runner/node/tools.h"
 #include "sim/node_paths.h"
 
@@ -170,6 +171,8 @@ void AgentNodes::write_network(int index, const std::string& under) const {
 void AgentNodes::write_files(int node, const WriteFiles& write) const {
   const auto write_all_under = [&](const std::string& under) {
     write_network(node, under);
+    if (nominal_.job_offers(Capability::kPyTorch) && !is_remote_ && node > 0)
+      fs::create_symlink(address_map_.hosts.front().root + kSharedFolder, under + kSharedFolder);
     write(node, under);
   };
   const std::string& root = address_map_.hosts.at(node).root;

@@ -11,6 +11,7 @@
 
 #include "runner/files/folders.h"
 #include "runner/node/fabric.h"
+#include "runner/node/rank_tools.h"
 #include "sim/node_paths.h"
 
 namespace rankdrill {
@@ -18,6 +19,10 @@ namespace {
 
 // Names resolve from the hosts file alone: there is no name server to ask.
 constexpr const char* kNameSources = "hosts: files\npasswd: files\ngroup: files\n";
+
+// Where the switch keeps the shared volume. It needs a folder that every host has, and in which
+// nobody keeps a file that a node could need.
+constexpr const char* kSharedVolume = "/dev/pts";
 
 void mount_new(const char* type, const fs::path& target, unsigned long flags = 0,
                const std::string& options = "") {
@@ -103,6 +108,8 @@ void write_etc(const World& world, const Node& own) {
 
 }  // namespace
 
+void mount_shared_volume() { mount_volume(kSharedVolume); }
+
 void hide_fabrics(const fs::path& classes) {
   for (const auto& entry : fs::directory_iterator(classes)) {
     if (is_fabric_device(entry.path().filename().string())) mount_new("tmpfs", entry, MS_RDONLY);
@@ -131,6 +138,8 @@ void enter_node_root(const World& world, const Node& node, std::vector<HostFile>
   }
   if (fs::exists(scenarios)) mount_new("tmpfs", scenarios, MS_RDONLY);  // Installed under /usr.
   mount_own_volumes(node, "");
+  if (world.job_offers(Capability::kPyTorch))
+    bind_mount(std::string("/host") + kSharedVolume, kSharedFolder);
   fs::create_directory("/tmp");
   fs::create_directory_symlink("/proc/self/fd", "/dev/fd");
   checked(umount2("/host", MNT_DETACH), "cannot unmount the host's files");

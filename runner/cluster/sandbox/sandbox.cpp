@@ -42,14 +42,22 @@ HolderProcess start_init(const fs::path& program, const Placement& placement,
           })};
 }
 
+// The switch is also the file server of a job that has a shared folder. Its nodes start from a copy
+// of the switch's mounts.
+int file_server_namespace(const World& world) {
+  return world.job_offers(Capability::kPyTorch) ? CLONE_NEWNS : 0;
+}
+
 HolderProcess start_switch(const World& world) {
   const uid_t user = geteuid();
   const gid_t group = getegid();
-  return start_init(libexec_folder() / "init", {.create = kSwitchNamespaces}, [&] {
+  const Placement placement{.create = kSwitchNamespaces | file_server_namespace(world)};
+  return start_init(libexec_folder() / "init", placement, [&] {
     write_file("/proc/self/setgroups", "deny");
     write_file("/proc/self/uid_map", fmt::format("0 {} 1", user));
     write_file("/proc/self/gid_map", fmt::format("0 {} 1", group));
     add_switches(world);
+    if (file_server_namespace(world) != 0) mount_shared_volume();
   });
 }
 
@@ -105,8 +113,9 @@ class SandboxNodes final : public Nodes {
   bool is_sealed() const { return world_.job_offers(Capability::kSelfContained); }
 
   HolderProcess start_node(const Node& node, const NodeRequest& request) const {
-    const Placement placement{
-        .host = switch_.process.pid(), .join = CLONE_NEWUSER, .create = kNodeNamespaces};
+    const Placement placement{.host = switch_.process.pid(),
+                              .join = CLONE_NEWUSER | file_server_namespace(world_),
+                              .create = kNodeNamespaces};
     const std::string& root = address_map_.hosts.at(node.index).root;
     return start_init(
         (is_sealed() ? node_path::kPrograms : libexec_folder()) / "init", placement, [&] {

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "runner/node/rank_tools.h"
+#include "runner/node/tools.h"
 #include "runner/workload/built_in/base_cache.h"
 #include "runner/workload/job_environment.h"
 #include "runner/workload/pytorch/patched_job.h"
@@ -26,19 +28,37 @@ Environment watchdog_variables(const std::string& root) {
       {"TORCH_NCCL_COORD_CHECK_MILSEC", "100"},
       {"TORCH_NCCL_WAIT_TIMEOUT_DUMP_MILSEC", "100"},
       {"TORCH_FR_BUFFER_SIZE", "2000"},
-      {"TORCH_FR_DUMP_TEMP_FILE", root + "/tmp/nccl_trace_rank_"},
+      {"TORCH_FR_DUMP_TEMP_FILE", root + kDumpPrefix},
+      {"TORCH_NCCL_DEBUG_INFO_PIPE_FILE", root + "/tmp/nccl_dump_"},
   };
 }
 
-// Each of these has the fork server run the stock program of its name.
-void install_launchers(const PyTorch& pytorch, const NodeFiles& files) {
-  for (const char* name : {"torchrun", "torchfrtrace"}) {
-    write_file(files.file(fmt::format("{}/{}", node_path::kCommandTools, name)),
-               fmt::format("#!/bin/sh\nexec {} {}{}/fork_server/main.py {} \"$@\"\n",
-                           shell_quoted(pytorch.python.string()), files.seen, node_path::kPrograms,
-                           shell_quoted((pytorch.python.parent_path() / name).string())),
-               0755);
-  }
+// torchfrtrace is pure Python, and uses nothing of the two packages that hold it. They are left
+// empty, which saves the seconds that importing PyTorch takes.
+constexpr const char* kRunWithoutImportingTorch = R"(
+import importlib.util, runpy, sys
+del sys.path[0], sys.argv[0]
+for name in "torch", "torch.distributed":
+    sys.modules[name] = importlib.util.module_from_spec(importlib.util.find_spec(name))
+runpy.run_path(sys.argv[0], run_name="__main__")
+)";
+
+// torchrun and torchfrtrace are the stock programs, started in a quicker way.
+void install_programs(const PyTorch& pytorch, const NodeFiles& files) {
+  const auto path = [](const char* name) {
+    return fmt::format("{}/{}", node_path::kCommandTools, name);
+  };
+  const auto wrap = [&](const char* name, const std::string& starter) {
+    write_file(
+        files.file(path(name)),
+        fmt::format("#!/bin/sh\nexec {} {} {} \"$@\"\n", shell_quoted(pytorch.python.string()),
+                    starter, shell_quoted((pytorch.python.parent_path() / name).string())),
+        0755);
+  };
+  wrap("torchrun", files.seen + node_path::kPrograms + "/fork_server/main.py");
+  wrap("torchfrtrace", "-c " + shell_quoted(kRunWithoutImportingTorch));
+  for (const char* name : kPyTorchTools)
+    files.link(path(name), files.seen + node_path::kPrograms + "/node-tool");
 }
 
 std::string script_arguments(const std::string& root) {
@@ -48,11 +68,18 @@ std::string script_arguments(const std::string& root) {
 
 }  // namespace
 
+std::optional<fs::path> py_spy_of(const PyTorch& pytorch) {
+  const auto own = find_program(pytorch.python.parent_path() / "py-spy");
+  return own ? own : find_program("py-spy");
+}
+
 std::vector<HostFile> pytorch_software(const WorkloadSpec& spec, const World& world) {
   const PyTorch& pytorch = spec.pytorch.value();
   std::vector<HostFile> shares = {{spec.nccl.library, nccl_path(spec.nccl.version)},
                                   {{}, wheel_nccl_folder(pytorch)}};
   for (const std::string& folder : pytorch.installation) shares.push_back({folder, folder});
+  if (const auto py_spy = py_spy_of(pytorch))
+    shares.push_back({*py_spy, fmt::format("{}/py-spy", node_path::kCommandTools)});
   if (fs::exists(bridge_cache())) shares.push_back({bridge_cache(), bridge_cache()});
   if (world.settings.starts_from_base())
     shares.push_back({cached_base_model(world.settings), node_path::kBaseModel});
@@ -74,9 +101,10 @@ void install_pytorch_job(const WorkloadSpec& spec, const Installation& at) {
         fmt::format("export LD_PRELOAD=\"$LD_PRELOAD:{}{}\"\n", files.seen, node_path::kNccl);
   }
   write_job_env(at, job_env);
-  install_launchers(pytorch, files);
+  install_programs(pytorch, files);
 
-  fs::create_directories(files.written + "/tmp");
+  for (const char* folder : {"/tmp", kFlightRecorderFolder})
+    fs::create_directories(files.written + folder);
   for (const auto& [name, text] : patched_job(at.world.patches))
     write_file(files.file("/workspace/" + name), text);
   write_file(files.file(node_path::kConfig), at.world.settings_on(at.node).to_text());

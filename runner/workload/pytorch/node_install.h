@@ -1,12 +1,16 @@
 // What the PyTorch job puts on a node.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "runner/workload/workload.h"
 
 namespace rankdrill {
+
+// That beside the interpreter, or else one on PATH.
+std::optional<fs::path> py_spy_of(const PyTorch& pytorch);
 
 std::vector<HostFile> pytorch_software(const WorkloadSpec& spec, const World& world);
 void install_pytorch_job(const WorkloadSpec& spec, const Installation& at);
