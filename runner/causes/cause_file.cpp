@@ -119,7 +119,7 @@ void check_cause_file(const Entry& root) {
   }
   root.allow_only({"format", "id", "family", "title", "also_called", "look_alikes",
                    "distant_look_alike", "shows", "explanation", "trap", "hints", "finer_causes",
-                   "no_fault", "triage_only", "true_of_most_failures", "triage"});
+                   "no_fault", "needs_pytorch", "triage_only", "true_of_most_failures", "triage"});
   root["format"];  // Fails if it is absent. A misspelt one has been reported above.
 }
 
@@ -128,6 +128,7 @@ Cause read_cause_table(const Entry& table) {
               .id = table["id"].text(),
               .title = table["title"].prose(),
               .no_fault = flag_in(table, "no_fault"),
+              .needs_pytorch = flag_in(table, "needs_pytorch"),
               .triage_only = flag_in(table, "triage_only"),
               .true_of_most_failures = flag_in(table, "true_of_most_failures")};
   table["id"].blame([&] { check_cause_id(cause.id); });

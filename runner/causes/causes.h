@@ -48,6 +48,7 @@ struct Cause {
   TriageAdvice advice;
 
   bool no_fault = false;
+  bool needs_pytorch = false;  // The built-in job has no drill for it.
   bool triage_only = false;
   bool true_of_most_failures = false;
 
