@@ -81,7 +81,7 @@ Scenario::Scenario(std::string text, fs::path origin, Layout layout, Check check
         fmt::format("this rankdrill reads format {}; the file needs a newer one", kScenarioFormat));
   }
   for (const std::string& key : workload_keys()) {
-    if (document->root.contains(key) && document->root[key].value_or(true))
+    if (document->root.contains(key) && includes_workload(*document->root.get(key)))
       document->keys.push_back(key);
   }
   rewrite_for_workload(document->root, "");

@@ -29,9 +29,9 @@ bool rewrite_table(toml::table& table, const std::string& key, bool is_top_level
   for (const std::string& each : workload_keys()) {
     toml::node* const own = table.get(each);
     if (own == nullptr) continue;
-    if (!own->is_table() && !own->is_boolean())
+    if (!own->is_table() && !own->is_boolean() && !(is_top_level && own->is_string()))
       Entry(*own, each).fail(fmt::format("'{}' must be a table, true or false", each));
-    if (each == key) is_kept = own->value_or(true);
+    if (each == key) is_kept = includes_workload(*own);
     if (each == key && own->is_table()) overlay(*own->as_table(), table, is_top_level);
     table.erase(each);
   }
@@ -50,6 +50,10 @@ const Strings& workload_keys() {
     return all;
   }();
   return keys;
+}
+
+bool includes_workload(const toml::node& value) {
+  return !value.is_string() && value.value_or(true);
 }
 
 void rewrite_for_workload(toml::table& scenario, const std::string& key) {

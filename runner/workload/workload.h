@@ -23,6 +23,7 @@ struct WorkloadSpec {
   std::optional<fs::path> python;  // The value of --python.
   std::optional<PyTorch> pytorch;  // That which the job will import, as far as that can be told.
   bool preloads_nccl = false;      // `nccl` is not the one that the job would load by itself.
+  std::string framework;           // The name of one that the PyTorch job runs on, or empty.
 };
 
 // One node, as the job is put on it.
@@ -88,6 +89,7 @@ struct WorkloadRequest {
   HardwareRequest hardware;
   OwnCommand command;
   std::optional<fs::path> python;
+  std::string framework;
 };
 
 struct WorkloadChoice {
