@@ -12,6 +12,7 @@ Fault::Apply wrong_master_addr, wrong_master_port, unresolvable_master, port_in_
     gpu_memory_leak, host_oom_kill, shm_too_small, open_file_limit, rank_exception, rank_segfault,
     illegal_memory_access, time_limit, node_lost, rank_hang, cpu_straggler,
     collective_order_mismatch, collective_size_mismatch, uneven_shards, timeout_too_short,
+    stale_width,
     disk_full, corrupt_checkpoint, missing_data, storage_stall, small_files, learning_rate_too_high,
     fp16_overflow, bad_sample, noisy_gradients, activation_memory, batch_too_small, fp32_too_slow,
     model_too_large, ecc_error, gpu_off_bus, thermal_throttle, silent_corruption;
@@ -142,6 +143,9 @@ const std::vector<Fault>& all_faults() {
      {{kHooks, kVirtualGpus}}, collective_order_mismatch_hook},
     {"collective-size-mismatch", {"node", "layers"}, collective_size_mismatch,
      "Gives that node's copy of the settings another number of layers",
+     {{kSettings, kVirtualGpus}}},
+    {"stale-width", {"node", "width"}, stale_width,
+     "Gives that node's copy of the settings another width of the model",
      {{kSettings, kVirtualGpus}}},
     {"uneven-shards", {"step", "short_ranks"}, uneven_shards,
      "Ends the epoch in this step, with no batch for this many of the last ranks",

@@ -2,6 +2,7 @@
 // the next collective. Nothing is stuck. The passes and the waits are real; nothing is staged.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "base/clock.h"
@@ -10,10 +11,18 @@
 #include "sim/recorder.h"
 
 namespace rankdrill::faults {
+namespace {
+
+constexpr int kEvaluationRounds = 12;
+
+}  // namespace
 
 std::string timeout_too_short(World& world, const Arguments& arguments) {
   const int step = arguments.step(world);
   const int duration_ms = arguments.integer("duration_ms", 1, 60'000);
+  // The PyTorch job scores one held-out sample in each round.
+  if (world.job_offers(Capability::kPyTorch))
+    world.settings.eval_samples = std::max(world.settings.eval_samples, kEvaluationRounds);
   world.patches.push_back(
       {0, {.name = "timeout-too-short", .step = step, .duration_ms = duration_ms}});
   return fmt::format(
@@ -24,12 +33,12 @@ std::string timeout_too_short(World& world, const Arguments& arguments) {
 Hook timeout_too_short_hook(const HookRequest& request) {
   return [request](const HookPoint& point) {
     if (point.kind != HookPoint::kStepEnded || point.step != request.step) return;
-    constexpr int kRounds = 12;
-    for (int round = 1; round <= kRounds; ++round) {
-      const recorder::Frame frame(fmt::format("evaluating, round {} of {}", round, kRounds));
+    for (int round = 1; round <= kEvaluationRounds; ++round) {
+      const recorder::Frame frame(
+          fmt::format("evaluating, round {} of {}", round, kEvaluationRounds));
       const double loss = point.evaluate();
-      std::this_thread::sleep_for(Milliseconds(request.duration_ms / kRounds));
-      log::info("eval", "round {} of {} scored: loss {:#.4g}", round, kRounds, loss);
+      std::this_thread::sleep_for(Milliseconds(request.duration_ms / kEvaluationRounds));
+      log::info("eval", "round {} of {} scored: loss {:#.4g}", round, kEvaluationRounds, loss);
     }
   };
 }

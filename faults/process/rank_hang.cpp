@@ -1,4 +1,4 @@
-// Two threads of one rank take two locks in opposite orders, or a debugger or a profiler leaves the
+// A rank waits for a lock that will never be released, or a debugger or a profiler leaves the
 // process stopped. The deadlock and the stop are real; nothing is staged.
 #include <fmt/format.h>
 
@@ -37,6 +37,12 @@ std::string rank_hang(World& world, const Arguments& arguments) {
   if (!world.job_offers(Capability::kHooks) && how == 1) {
     world.signals.push_back({rank, SIGSTOP});
     return fmt::format("Rank {} was sent SIGSTOP while the job ran.", rank);
+  }
+  if (world.job_offers(Capability::kPyTorch)) {
+    world.patches.push_back(
+        {rank, {.name = how == 0 ? "rank-hang" : "rank-hang-stopped", .step = step}});
+    return fmt::format("Rank {} was given a callback that {} in step {}.", rank,
+                       how == 0 ? "takes one lock twice" : "raises SIGSTOP", step);
   }
   world.patches.push_back({rank, {.name = "rank-hang", .step = step, .amount = how}});
   return fmt::format("Rank {} was made to {} in step {}.", rank,

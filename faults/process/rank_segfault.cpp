@@ -20,8 +20,8 @@ std::string rank_segfault(World& world, const Arguments& arguments) {
         "Rank {} was sent SIGSEGV while the job ran, as a native crash would raise it.", rank);
   }
   world.patches.push_back({rank, {.name = "rank-segfault", .step = step}});
-  return fmt::format("Rank {} was given a decoder that reads a closed mapping in step {}.", rank,
-                     step);
+  return fmt::format("Rank {} was given a {} that reads a closed mapping in step {}.", rank,
+                     world.job_offers(Capability::kPyTorch) ? "callback" : "decoder", step);
 }
 
 Hook rank_segfault_hook(const HookRequest& request) {

@@ -1,16 +1,20 @@
 #include "runner/node/strays.h"
 
+#include <fmt/format.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <optional>
+#include <string>
 #include <thread>
 
 #include "base/clock.h"
 #include "base/errors.h"
 #include "base/files.h"
 #include "runner/node/daemon.h"
+#include "runner/node/processes.h"
 #include "sim/hardware/node_state.h"
 #include "sim/recorder.h"
 
@@ -25,20 +29,48 @@ void listen_on(int port) {
   checked(listen(listener, SOMAXCONN), "listen");
 }
 
+struct LimitedRank {
+  pid_t pid;
+  bool is_training;
+};
+
+// PyTorch starts a thread for the GPU's part of the backward pass, the first time that it runs one.
+bool has_autograd_thread(pid_t pid) {
+  std::error_code ended;
+  for (fs::directory_iterator thread(fmt::format("/proc/{}/task", pid), ended), end; thread != end;
+       thread.increment(ended)) {
+    const std::string file = fmt::format("task/{}/comm", thread->path().filename().string());
+    if (proc_file(pid, file.c_str()).starts_with("pt_autograd")) return true;
+  }
+  return false;
+}
+
+std::optional<LimitedRank> find_limited_rank(int local_rank) {
+  for (const FlightRecord& record : recorder::records_of_this_node()) {
+    if (record.local_rank == local_rank && kill(record.pid, 0) == 0)
+      return LimitedRank{record.pid, record.step > 0};
+  }
+  const std::string variable = fmt::format("{0}LOCAL_RANK={1}{0}", '\0', local_rank);
+  for (const ProcessInfo& each : processes_of_this_node()) {
+    if (('\0' + proc_file(each.pid, "environ")).find(variable) != std::string::npos &&
+        has_autograd_thread(each.pid))
+      return LimitedRank{each.pid, true};
+  }
+  return std::nullopt;
+}
+
 // Only while the rank trains, so that its start is not held against the short deadlines.
 void limit_for_one_period(int local_rank, int percent) {
   // A step's exchanges take several periods however fast the CPU is, so this sets its least time.
   constexpr std::chrono::microseconds kPeriod = Milliseconds(100);
-  for (const FlightRecord& record : recorder::records_of_this_node()) {
-    if (record.local_rank != local_rank || kill(record.pid, 0) != 0) continue;
-    // A whole job could pass in one period, so a rank that has started is watched closely.
-    if (record.step == 0) return std::this_thread::sleep_for(Milliseconds(2));
-    kill(record.pid, SIGSTOP);
-    std::this_thread::sleep_for(kPeriod * (100 - percent) / 100);
-    kill(record.pid, SIGCONT);
-    return std::this_thread::sleep_for(kPeriod * percent / 100);
-  }
-  std::this_thread::sleep_for(Milliseconds(20));
+  const std::optional<LimitedRank> rank = find_limited_rank(local_rank);
+  if (!rank) return std::this_thread::sleep_for(Milliseconds(20));
+  // A whole job could pass in one period, so a rank that has started is watched closely.
+  if (!rank->is_training) return std::this_thread::sleep_for(Milliseconds(2));
+  kill(rank->pid, SIGSTOP);
+  std::this_thread::sleep_for(kPeriod * (100 - percent) / 100);
+  kill(rank->pid, SIGCONT);
+  std::this_thread::sleep_for(kPeriod * percent / 100);
 }
 
 }  // namespace

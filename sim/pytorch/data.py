@@ -74,9 +74,11 @@ def sample_numbers(config: Config, steps: range, replica: int, replicas: int) ->
 def make_loader(
     dataset: TokenDataset, config: Config, steps: range, replica: int, replicas: int
 ) -> DataLoader:
+    batches = list(sample_numbers(config, steps, replica, replicas))
+    log.info("this rank's loader has %d batches", len(batches))
     return DataLoader(
         dataset,
-        batch_sampler=list(sample_numbers(config, steps, replica, replicas)),
+        batch_sampler=batches,
         num_workers=config.loader_workers,
         multiprocessing_context="fork" if config.loader_workers else None,
     )
