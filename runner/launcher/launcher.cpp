@@ -4,7 +4,9 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <boost/asio/post.hpp>
 #include <csignal>
+#include <utility>
 
 #include "runner/launcher/trace_file.h"
 #include "runner/process/interrupt.h"
@@ -124,14 +126,26 @@ void Launcher::take_evidence() {
   trouble_began_ = Clock::now();
   const bool all_connected = std::ranges::all_of(state_.ranks, &RankState::connected);
   snapshot_.emplace(io_, cluster_, diagnostics(offers_), paths_, all_connected, [this] {
+    if (is_discarding_) return drop_snapshot();
     has_evidence_ = true;
+    // A process that stayed to be examined has had no time to end.
+    if (stop_ && stop_->signal == SIGKILL) schedule({SIGKILL, stop_->reason}, kTermToKill);
     advance();
   });
 }
 
 void Launcher::discard_evidence() {
-  snapshot_.reset();
-  has_evidence_ = false;
+  is_discarding_ = snapshot_.has_value();
+  if (std::exchange(has_evidence_, false)) drop_snapshot();
+}
+
+// Not at once, because this may be called by the snapshot itself.
+void Launcher::drop_snapshot() {
+  asio::post(io_, [this] {
+    snapshot_.reset();
+    is_discarding_ = false;
+    advance();
+  });
 }
 
 void Launcher::cause_outages(int step) {

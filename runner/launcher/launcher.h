@@ -37,11 +37,12 @@ class Launcher final : public Job {
   asio::io_context& io() { return io_; }
 
   bool has_evidence() const { return has_evidence_; }
+  bool is_discarding_evidence() const { return is_discarding_; }
   bool is_stopping() const { return stop_.has_value(); }
 
   // Does whatever the job's state now allows.
   void advance();
-  // For trouble that has passed. Call it from on_tick, once the evidence has been taken.
+  // For trouble that has passed. Diagnostics that are running are first left to end.
   void discard_evidence();
   // Those that the World has for this step.
   void cause_outages(int step);
@@ -66,6 +67,7 @@ class Launcher final : public Job {
   void start(int process);
   void on_exit(int process, ExitStatus status);
   void take_evidence();
+  void drop_snapshot();
   void schedule(Stop stop, Milliseconds delay);
   void signal_survivors();
   void tick();
@@ -85,7 +87,7 @@ class Launcher final : public Job {
   std::optional<Snapshot> snapshot_;
   std::optional<Stop> stop_;
   Clock::time_point trouble_began_;
-  bool holds_a_hang_ = false, has_evidence_ = false;
+  bool holds_a_hang_ = false, has_evidence_ = false, is_discarding_ = false;
 };
 
 }  // namespace rankdrill

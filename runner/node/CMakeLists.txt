@@ -22,14 +22,14 @@ target_link_options(node-sockets PRIVATE -static-libstdc++ -static-libgcc LINKER
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sockets/exports.map)
 set_target_properties(node-sockets PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${RANKDRILL_LIBEXEC})
 
-# The fork server is Python, but for one signal handler.
-add_library(pause-on-abort MODULE fork_server/pause_on_abort.cpp)
-set_target_properties(pause-on-abort PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${RANKDRILL_LIBEXEC})
+# The fork server is Python, but for what a signal handler runs.
+add_library(hold-process MODULE fork_server/hold.cpp)
+set_target_properties(hold-process PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${RANKDRILL_LIBEXEC})
 file(GLOB server_sources CONFIGURE_DEPENDS fork_server/*.py)
 set(server ${RANKDRILL_LIBEXEC}/fork_server)
 add_custom_command(OUTPUT ${server}/main.py DEPENDS ${server_sources}
                    COMMAND ${CMAKE_COMMAND} -E make_directory ${server}
                    COMMAND ${CMAKE_COMMAND} -E copy ${server_sources} ${server})
-add_custom_target(fork-server ALL DEPENDS ${server}/main.py pause-on-abort)
-install(TARGETS pause-on-abort DESTINATION ${RANKDRILL_INSTALL_DIR}/libexec)
+add_custom_target(fork-server ALL DEPENDS ${server}/main.py hold-process)
+install(TARGETS hold-process DESTINATION ${RANKDRILL_INSTALL_DIR}/libexec)
 install(FILES ${server_sources} DESTINATION ${RANKDRILL_INSTALL_DIR}/libexec/fork_server)

@@ -4,16 +4,25 @@ import json
 import os
 import re
 import resource
+import signal
 import socket
 import sys
 import sysconfig
 from dataclasses import asdict, dataclass, field
 
 SERVER_VARIABLE = "FORK_SERVER_FD"
-MONITOR_VARIABLE = "JOB_MONITOR_FD"
+FORWARDED_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 
-# The user namespace is first, because entering it gives the right to enter the others.
-NAMESPACES = ("user", "net", "uts", "ipc", "pid", "mnt")
+# With their CLONE_NEW flags. The user namespace gives the right to enter the others, so it is first.
+NAMESPACES = {
+    "user": 0x10000000,
+    "net": 0x40000000,
+    "uts": 0x04000000,
+    "ipc": 0x08000000,
+    "pid": 0x20000000,
+    "mnt": 0x00020000,
+}
+MOST_BYTES, MOST_DESCRIPTORS = 1 << 18, 253
 LIMITS = sorted({number for name, number in vars(resource).items() if name.startswith("RLIMIT_")})
 
 # What the loader, Python or PyTorch may read as PyTorch is imported. Process groups read theirs
@@ -39,6 +48,16 @@ def import_state() -> dict[str, object]:
     return state | {"python": sys.executable, "nccl": identity(nccl)}
 
 
+def open_descriptors() -> list[int]:
+    """One of them is the listing's own, which is closed by now."""
+    return [int(name) for name in os.listdir("/proc/self/fd")]
+
+
+def own_umask() -> int:
+    os.umask(mask := os.umask(0o077))
+    return mask
+
+
 @dataclass
 class Launch:
     argv: list[str]  # As the interpreter would get them: itself, perhaps -u, a script and the rest.
@@ -48,6 +67,9 @@ class Launch:
     limits: list[tuple[int, int]] = field(
         default_factory=lambda: [resource.getrlimit(each) for each in LIMITS]
     )
+    umask: int = field(default_factory=own_umask)
+    cores: list[int] = field(default_factory=lambda: list(os.sched_getaffinity(0)))
+    niceness: int = field(default_factory=lambda: os.nice(0))
     import_state: dict[str, object] = field(default_factory=dict)
     # Further descriptors, for whoever forks: the socket for its answers, then any namespaces.
     extra: list[int] = field(default_factory=list)
@@ -57,11 +79,12 @@ class Launch:
         socket.send_fds(channel, [json.dumps(asdict(self)).encode()], passed)
 
     @staticmethod
-    def receive(channel: socket.socket) -> "Launch | None":
-        """None once every sender has gone."""
-        message, passed, _, _ = socket.recv_fds(channel, 1 << 18, 32)
-        if not message:
-            return None
+    def receive(channel: socket.socket) -> tuple[bytes, list[int]]:
+        """The message is empty once every sender has gone."""
+        return socket.recv_fds(channel, MOST_BYTES, MOST_DESCRIPTORS)[:2]
+
+    @staticmethod
+    def decode(message: bytes, passed: list[int]) -> "Launch":
         launch = Launch(**json.loads(message))
         launch.descriptors = dict(zip(map(int, launch.descriptors), passed, strict=False))
         launch.extra = passed[len(launch.descriptors) :]

@@ -10,20 +10,21 @@ from typing import NoReturn
 
 from .launch import Launch
 from .process import become
-from .supervision import pause_on_abort, tell_monitor
-from .workers import fork_workers
+from .supervision import Rendezvous, hold_as_failed, hold_on_abort
+from .workers import end_spares, fork_spares, start_workers_from_spares
 
 
 class Script:
     def __init__(self, launch: Launch) -> None:
         self.path, self.is_worker = become(launch), False
+        self.rendezvous: Rendezvous | None = None
         if os.path.basename(self.path) == "torchrun":
-            if worker := fork_workers(int(os.environ.get("LOCAL_WORLD_SIZE", 0))):
+            if worker := fork_spares():
                 self.path, self.is_worker = worker, True
-                pause_on_abort()
+                hold_on_abort()
             else:
-                # The nodes go on together, so that a slow import uses up no timeout.
-                tell_monitor("loaded", waits=True)
+                self.rendezvous = Rendezvous()
+                start_workers_from_spares(before_each=self.rendezvous.succeed)
         self.pid = os.getpid()
         self.module = types.ModuleType("__main__")
         vars(self.module).update(__file__=self.path, __builtins__=builtins)
@@ -37,6 +38,9 @@ class Script:
             return file.read()
 
     def __exit__(self, _: object, error: BaseException | None, stack: object) -> NoReturn:
+        if self.rendezvous:
+            self.rendezvous.stop_watching()
+            end_spares()
         if error is None or (isinstance(error, SystemExit) and not error.code):
             exit_quickly(0)
         if not isinstance(error, SystemExit):
@@ -44,17 +48,18 @@ class Script:
             error.__traceback__ = error.__traceback__.tb_next  # The frame that ran the script.
             sys.excepthook(type(error), error, error.__traceback__)
         if os.getpid() == self.pid:
-            tell_monitor("failed", self.is_worker, waits=True)
+            hold_as_failed(self.is_worker)
         if isinstance(error, SystemExit):
             raise error
-        # A worker's destructors have things to say, such as that its process group is still open.
-        if self.is_worker:
-            sys.exit(1)
         exit_quickly(1)
 
 
 def exit_quickly(code: int) -> NoReturn:
-    """Taking PyTorch's modules apart would cost each process half a second."""
+    """Taking PyTorch's modules apart would cost each process half a second.
+
+    With timeouts as short as a drill's, a failed worker's peers could time out meanwhile, and their
+    request for its Flight Recorder would crash it.
+    """
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
     sys.stdout.flush()

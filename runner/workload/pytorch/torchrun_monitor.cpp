@@ -7,9 +7,16 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <deque>
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
 
 #include "runner/workload/step_handler.h"
 
@@ -17,6 +24,18 @@ namespace rankdrill {
 namespace {
 
 constexpr Milliseconds kLongestImport = std::chrono::minutes(5);
+constexpr char kGoOn = '.', kGoFirst = 'F', kExamined = 'E';
+
+// How fast a job of this many ranks can be going, from 1 on a quiet machine down to 1/8. Ranks that
+// are stuck in NCCL spin, so that many runnable threads are taken to be the job's own.
+double share_of_a_core(int ranks) {
+  std::ifstream load("/proc/loadavg");
+  double average = 0;
+  double runnable = 1;
+  load >> average >> average >> average >> runnable;
+  const double usual = ranks + static_cast<double>(std::thread::hardware_concurrency());
+  return std::clamp(usual / std::max(runnable, 1.0), 0.125, 1.0);
+}
 
 class TorchrunMonitor final : public Monitor {
  public:
@@ -52,25 +71,23 @@ class TorchrunMonitor final : public Monitor {
                                            world_.node_of(agent.first_rank).name, status.text()));
   }
 
-  // Counted in ticks, which do not pass while a hung job is held.
+  // Time is counted in ticks, which do not pass while a hung job is held.
   void on_tick() override {
+    silence_ += kLauncherTick * share_of_a_core(world_.layout.world_size());
+    for (const int rank : std::exchange(aborted_earlier_, std::exchange(aborted_, {})))
+      note_failure(rank);
+    if (state_.all_exited()) return;
+
+    // A rendezvous that times out closes its connections, so one that drags is examined meanwhile.
     const Settings& settings = world_.settings;
-    const Milliseconds silence = ++silent_ticks_ * kLauncherTick;
-    if (state_.first_trouble || state_.all_exited()) return;
+    if (is_meeting() && silence_ > Milliseconds(settings.init_timeout_ms) / 4)
+      rendezvous_drags_ = true;
 
-    // A rendezvous that times out closes its sockets, so one that drags is examined while it lasts.
-    if (all_loaded() && !all_started()) {
-      rendezvous_drags_ |= silence > Milliseconds(settings.init_timeout_ms) / 4;
-    } else if (rendezvous_drags_ && launcher_.has_evidence()) {
-      rendezvous_drags_ = false;
-      launcher_.discard_evidence();
-    }
-
-    // PyTorch puts no limit on the making of a communicator.
+    // PyTorch puts no limit on the making of a communicator, or on a failed worker's exit.
     const Milliseconds longest =
         all_loaded() ? Milliseconds(3 * settings.init_timeout_ms + settings.collective_timeout_ms)
                      : kLongestImport;
-    if (silence <= longest) return;
+    if (silence_ <= longest || is_silent_ || (state_.first_trouble && !was_examined_)) return;
     is_silent_ = true;
     state_.note_trouble(Outcome::kHung);
     launcher_.log().about_rank(0, "ERROR",
@@ -78,15 +95,17 @@ class TorchrunMonitor final : public Monitor {
   }
 
   void on_change() override {
-    const bool is_examined = launcher_.has_evidence() && !launcher_.is_held() &&
-                             (!rendezvous_drags_ || state_.first_trouble);
-    for (Agent& agent : agents_) {
-      if (agent.waiting == 0 || !(agent.is_ending ? is_examined : may_go_on(agent))) continue;
-      // Any byte will do for any of them. It fails only if they have all died.
-      const std::string go_aheads(std::exchange(agent.waiting, 0), '\n');
-      send(agent.reader->descriptor(), go_aheads.data(), go_aheads.size(), MSG_NOSIGNAL);
+    if (!was_examined_ && launcher_.has_evidence() && !launcher_.is_held() &&
+        (state_.first_trouble || state_.all_ending())) {
+      was_examined_ = true;
+      silence_ = {};
+      for (Agent& agent : agents_) ++agent.waiting_for_evidence;  // The one that is not read.
     }
-    if (is_silent_ && is_examined) launcher_.stop_after({}, "the job hangs");
+    for (Agent& agent : agents_) {
+      if (agent.waiting > 0 && may_go_on(agent)) answer(agent, std::exchange(agent.waiting, 0));
+      if (was_examined_) answer(agent, std::exchange(agent.waiting_for_evidence, 0));
+    }
+    if (is_silent_ && was_examined_) launcher_.stop_after({}, "the job hangs");
   }
 
   // A torchrun that is killed leaves its workers behind.
@@ -106,9 +125,8 @@ class TorchrunMonitor final : public Monitor {
     int first_rank = 0;
     std::optional<StreamReader> reader;
     std::string unread, output;
-    bool is_loaded = false, has_started = false;
-    bool is_ending = false;  // One of them stays until the evidence has been taken.
-    int waiting = 0;
+    bool is_loaded = false, has_met = false;
+    int waiting = 0, waiting_for_evidence = 0;  // How many answers are owed.
   };
 
   void on_events(Agent& agent, std::string_view bytes) {
@@ -119,36 +137,62 @@ class TorchrunMonitor final : public Monitor {
         continue;  // An edited script can write anything.
       }
     }
-    silent_ticks_ = 0;
+    silence_ = {};
     launcher_.advance();
   }
 
   void on_event(Agent& agent, const nlohmann::json& message) {
     const std::string kind = message.at("kind");
-    const int rank = agent.first_rank +
-                     std::clamp(message.value("local_rank", 0), 0, world_.layout.gpus_per_node - 1);
-    if (kind != "started" && kind != "ready" && kind != "connected") ++agent.waiting;
-    if (kind == "loaded") {
+    const int gpus = world_.layout.gpus_per_node;
+    if (message.contains("local_rank")) {
+      const int local_rank = std::clamp(message.value("local_rank", 0), 0, gpus - 1);
+      on_worker_event(agent, agent.first_rank + local_rank, kind, message);
+    } else if (kind == "loaded") {
       agent.is_loaded = true;
-    } else if (kind == "started") {
-      agent.has_started = true;
-    } else if (kind == "ready") {
+      ++agent.waiting;
+    } else if (kind == "listening") {
+      master_listens_ = true;
+    } else if (kind == "met") {
+      agent.has_met = true;
+      ++agent.waiting;
+      if (std::exchange(rendezvous_drags_, false) && !state_.first_trouble)
+        launcher_.discard_evidence();
+    } else if (kind == "failed") {
+      // torchrun has ended its workers, if it ever started them.
+      for (int local = 0; local < gpus; ++local) note_failure(agent.first_rank + local);
+    }
+  }
+
+  void on_worker_event(Agent& agent, int rank, const std::string& kind,
+                       const nlohmann::json& message) {
+    if (kind == "ready") {
       const nlohmann::json& start = message.at("start");
       state_.note(rank,
                   {.kind = RankEvent::kReady, .start = {start.at(0), start.at(1), start.at(2)}});
     } else if (kind == "connected") {
       state_.note(rank, {RankEvent::kConnected});
     } else if (kind == "step") {
+      ++agent.waiting;
       RankEvent event{RankEvent::kStep, decode_metrics(message.at("metrics").dump())};
       event.metrics.rank = rank;
       state_.note(rank, event);
       steps_.handle(rank);
-    } else {
-      agent.is_ending = true;
-      const auto failure = has_timed_out_ ? RankEvent::kTimedOut : RankEvent::kFailed;
-      state_.note(rank, {kind == "finished" ? RankEvent::kFinished : failure,
-                         {.memory = state_.ranks[rank].memory}});
+    } else if (kind == "finished") {
+      ++agent.waiting_for_evidence;
+      note_end(rank, RankEvent::kFinished);
+    } else if (kind == "aborted" && !has_timed_out_) {
+      aborted_.push_back(rank);
+    } else if (kind == "aborted" || kind == "failed") {
+      note_failure(rank);
     }
+  }
+
+  void note_end(int rank, RankEvent::Kind kind) {
+    state_.note(rank, {kind, {.memory = state_.ranks[rank].memory}});
+  }
+  void note_failure(int rank) {
+    if (state_.ranks[rank].last_event < RankEvent::kFailed)
+      note_end(rank, has_timed_out_ ? RankEvent::kTimedOut : RankEvent::kFailed);
   }
 
   bool all_loaded() const {
@@ -156,14 +200,27 @@ class TorchrunMonitor final : public Monitor {
       return agent.is_loaded || state_.ranks[agent.first_rank].exit;
     });
   }
-  bool all_started() const { return std::ranges::all_of(agents_, &Agent::has_started); }
+  bool may_call_master() const { return master_listens_ || state_.ranks.front().ending(); }
+  bool is_meeting() const {
+    return all_loaded() && may_call_master() && std::ranges::none_of(agents_, &Agent::has_met);
+  }
 
   bool may_go_on(const Agent& agent) const {
-    if (!agent.has_started) return all_loaded();
+    if (!agent.has_met) return all_loaded() && (agent.first_rank == 0 || may_call_master());
+    if (state_.first_trouble) return true;
+    // The diagnostics of a slow rendezvous would disturb the workers: one of them uses the GPUs.
+    if (launcher_.is_discarding_evidence()) return false;
     for (int local = 0; local < world_.layout.gpus_per_node; ++local) {
       if (cluster_.has_outages(state_.ranks[agent.first_rank + local].latest.step)) return false;
     }
     return true;
+  }
+
+  // It fails only if the node's processes have all died.
+  void answer(Agent& agent, int count) const {
+    const char usual = agent.first_rank == 0 && !agent.has_met ? kGoFirst : kGoOn;
+    const std::string bytes(count, was_examined_ ? kExamined : usual);
+    if (count > 0) send(agent.reader->descriptor(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
   }
 
   void kill_rank(int rank) const {
@@ -177,8 +234,11 @@ class TorchrunMonitor final : public Monitor {
   JobState& state_ = launcher_.state();
   StepHandler steps_{launcher_, [this](int rank) { kill_rank(rank); }};
   std::deque<Agent> agents_;
-  int silent_ticks_ = 0;
-  bool has_timed_out_ = false, rendezvous_drags_ = false, is_silent_ = false;
+  // The watchdog's line comes by another way than the abort, and is given a tick to arrive.
+  std::vector<int> aborted_, aborted_earlier_;
+  std::chrono::duration<double, std::milli> silence_{};
+  bool master_listens_ = false, rendezvous_drags_ = false;
+  bool has_timed_out_ = false, is_silent_ = false, was_examined_ = false;
 };
 
 }  // namespace
