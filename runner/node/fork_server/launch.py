@@ -13,7 +13,7 @@ from dataclasses import asdict, dataclass, field
 SERVER_VARIABLE = "FORK_SERVER_FD"
 FORWARDED_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 
-# With their CLONE_NEW flags. The user namespace gives the right to enter the others, so it is first.
+# With their CLONE_NEW flags. The first gives the right to enter the others.
 NAMESPACES = {
     "user": 0x10000000,
     "net": 0x40000000,
