@@ -11,7 +11,7 @@ namespace rankdrill::faults {
 std::string driver_too_old(World& world, const Arguments& arguments) {
   Node& node = arguments.node(world);
   const int minor = arguments.integer("cuda_minor", 0, 9);
-  if (!world.job_offers(Capability::kInstalledNccl)) {
+  if (!world.job_offers(Capability::kInstalledNccl) || world.job_offers(Capability::kPyTorch)) {
     // A driver serves every runtime of its own major release. CUDA 11 ended at 11.8.
     const int major = world.workload.cuda_major - 1;
     node.driver_cuda_version = 1000 * major + 10 * (major == 11 ? std::min(minor, 8) : minor);
