@@ -6,7 +6,8 @@ add_library(sim
   device/memory.cpp device/nccl_api.cpp device/self_test.cpp hardware/node_state.cpp
   train/activations.cpp train/base_model.cpp train/checkpoint.cpp train/dataset.cpp
   train/language.cpp train/model.cpp train/optimizer.cpp train/parameters.cpp train/profiler.cpp
-  train/shape.cpp train/step_log.cpp train/step_metrics.cpp train/tensors.cpp train/trainer.cpp
+  train/profile_lines.cpp train/shape.cpp train/step_log.cpp train/step_metrics.cpp
+  train/tensors.cpp train/trainer.cpp
   control.cpp kernel_log.cpp log.cpp recorder.cpp settings.cpp)
 expose_headers(sim ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sim PUBLIC base nvidia_headers Boost::headers ${CMAKE_DL_LIBS}

@@ -10,6 +10,7 @@
 #include "runner/files/folders.h"
 #include "runner/machine/pytorch.h"
 #include "runner/machine/resources.h"
+#include "sim/hardware/clock_file.h"
 #include "sim/node_paths.h"
 
 namespace rankdrill {
@@ -25,6 +26,17 @@ void load_virtual_driver(const std::string& folder, Environment& environment) {
   environment["VIRTUAL_GPU_CACHE"] = bridge_cache();
   environment["TORCH_COMPILE_DISABLE"] = "1";
   environment["TRITON_INTERPRET"] = "1";
+}
+
+vgpu::ClockSettings clock_settings(const World& world) {
+  vgpu::ClockSettings clock{.launch_overhead_us = world.settings.launch_overhead_us,
+                            .link_gbps = world.settings.link_gbps,
+                            .counts_real_delays = world.settings.profile_real_delays};
+  for (const Node* node : world.job_nodes()) {
+    for (const auto& [index, condition] : node->gpus)
+      clock.slowest_clock_percent = std::min(clock.slowest_clock_percent, condition.clock_percent);
+  }
+  return clock;
 }
 
 class VirtualGpus final : public Hardware {
@@ -44,6 +56,9 @@ class VirtualGpus final : public Hardware {
       gpu.capacity = static_cast<std::int64_t>(world.settings.gpu_memory_mib * (1U << 20U));
     for (const auto& [index, condition] : node.gpus) state.gpus.at(index).condition = condition;
     write_shared(files.file(node_path::kGpus), state);
+    // The built-in job models its own times, and a user's command gets the wall clock's.
+    if (world.job_offers(Capability::kPyTorch))
+      write_shared(files.file(vgpu::ClockFile::kPath), vgpu::ClockFile{clock_settings(world)});
   }
 
   // The built-in job finds the driver by itself. This is for a monitor such as gpustat.

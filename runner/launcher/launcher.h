@@ -32,6 +32,7 @@ class Launcher final : public Job {
   // The rest is for the monitor.
   JobState& state() { return state_; }
   Cluster& cluster() { return cluster_; }
+  Capabilities offers() const { return offers_; }
   const RunPaths& paths() const { return paths_; }
   LauncherLog& log() { return log_; }
   asio::io_context& io() { return io_; }

@@ -16,6 +16,7 @@ void StepHandler::handle(int number) {
   const Cluster& cluster = launcher_.cluster();
   const World& world = cluster.world();
   const RankState& rank = state.ranks[number];
+  if (world.job_offers(Capability::kPyTorch)) device_times_.complete(number);
   write_all(metrics_.get(), encode(rank.latest) + "\n", launcher_.paths().metrics().string());
   const int step = rank.latest.step;
   if (cluster.has_outages(step) && state.all_reached(step)) launcher_.cause_outages(step);

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "runner/launcher/job_launch.h"
+#include "runner/workload/device_times.h"
 
 namespace rankdrill {
 
@@ -21,6 +22,7 @@ class StepHandler {
   Launcher& launcher_;
   std::function<void(int)> kill_rank_;
   Descriptor metrics_;
+  DeviceTimes device_times_{launcher_};
 };
 
 }  // namespace rankdrill

@@ -6,11 +6,10 @@ import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from statistics import fmean
 
 import torch
 from config import Config
-from timing import PHASES, StepTimes
+from timing import StepTimes
 from torch import Tensor
 from torch.distributed.tensor import DTensor
 
@@ -40,11 +39,11 @@ class StepMetrics:
         record = asdict(self)
         del record["times"]
         gpu_ms, wall_ms = self.times.gpu_ms, self.times.wall_ms
-        busy_ms = gpu_ms["forward"] + gpu_ms["backward"] + gpu_ms["optimizer"]
+        measured = {f"{phase}_ms": ms for phase, ms in gpu_ms.items()}
         return record | {
             "step_ms": sum(wall_ms.values()),
             "wait_ms": wall_ms["communication"],
-            "measured": {f"{phase}_ms": ms for phase, ms in gpu_ms.items()} | {"busy_ms": busy_ms},
+            "measured": measured | {"busy_ms": self.times.busy_ms},
         }
 
 
@@ -77,14 +76,12 @@ def noise_share(mean_own_square: float, square_of_mean: float, replicas: int) ->
 
 
 class StepLog:
-    STEPS_IN_A_PROFILE = 10
-
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.recent: list[StepMetrics] = []
 
     def add(self, m: StepMetrics) -> None:
         scales_loss, wall_ms = self.config.precision == "fp16", m.times.wall_ms
+        step_ms = sum(wall_ms.values())
         columns = [
             f"step {m.step}/{self.config.steps}",
             f"loss {m.loss:#.4g}",
@@ -93,7 +90,7 @@ class StepLog:
             f"lr {m.learning_rate:.2e}",
             *([f"loss scale {m.loss_scale:g}"] if scales_loss else []),
             f"memory {torch.cuda.memory_allocated() / MIB:.2f} MiB",
-            f"{sum(wall_ms.values()):.0f} ms, {wall_ms['communication']:.0f} of them in collectives",
+            f"{step_ms:.0f} ms, {wall_ms['communication']:.0f} of them in collectives",
             f"host memory {m.host_bytes // MIB} MiB",
         ]
         log.info(" | ".join(columns))
@@ -103,17 +100,3 @@ class StepLog:
                 m.step,
                 m.loss_scale,
             )
-        self.recent.append(m)
-        if len(self.recent) == self.STEPS_IN_A_PROFILE or m.step == self.config.steps:
-            self.log_profile()
-
-    def log_profile(self) -> None:
-        steps, self.recent = self.recent, []
-        means = {phase: fmean(m.times.gpu_ms[phase] for m in steps) for phase in PHASES}
-        total_ms = sum(means.values())
-        logging.getLogger("profile").info(
-            "step %.1f ms = %s | %.0f tokens/s",
-            total_ms,
-            " + ".join(f"{phase} {ms:.1f}" for phase, ms in means.items()),
-            1000 * fmean(m.global_tokens for m in steps) / total_ms,
-        )

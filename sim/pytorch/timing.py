@@ -1,5 +1,7 @@
 """Times the phases of a step, by the GPU's clock and by the wall clock."""
 
+import ctypes
+import math
 import time
 from dataclasses import dataclass, field
 
@@ -12,6 +14,23 @@ PHASES = ("data", "forward", "backward", "communication", "optimizer")
 class StepTimes:
     gpu_ms: dict[str, float] = field(default_factory=lambda: dict.fromkeys(PHASES, 0.0))
     wall_ms: dict[str, float] = field(default_factory=lambda: dict.fromkeys(PHASES, 0.0))
+    busy_ms: float = 0.0  # The GPU was computing.
+
+
+class UtilisationGauge:
+    """Reads what nvidia-smi shows: the share of a recent period in which kernels ran on the GPU."""
+
+    def __init__(self) -> None:
+        self.nvml, self.handle = ctypes.CDLL("libnvidia-ml.so.1"), ctypes.c_void_p()
+        uuid = torch.cuda.get_device_properties(torch.cuda.current_device()).uuid
+        self.nvml.nvmlInit_v2()
+        self.nvml.nvmlDeviceGetHandleByUUID(f"GPU-{uuid}".encode(), ctypes.byref(self.handle))
+
+    def read(self) -> float:
+        """NaN if the driver cannot tell, as on a MIG instance."""
+        percents = (ctypes.c_uint * 2)()  # Of the GPU, and of its memory bus.
+        failed = self.nvml.nvmlDeviceGetUtilizationRates(self.handle, percents)
+        return math.nan if failed else int(percents[0]) / 100
 
 
 class StepTimer:
@@ -19,6 +38,7 @@ class StepTimer:
 
     def __init__(self) -> None:
         self.marks: list[tuple[str, torch.cuda.Event, float]] = []
+        self.utilisation = UtilisationGauge()
 
     def enter(self, phase: str) -> None:
         event = torch.cuda.Event(enable_timing=True)
@@ -33,4 +53,7 @@ class StepTimer:
         for (phase, start, began), (_, end, ended) in zip(marks, marks[1:], strict=False):
             times.gpu_ms[phase] += start.elapsed_time(end)
             times.wall_ms[phase] += 1000 * (ended - began)
+        # The driver also counts NCCL's kernels, which mostly wait.
+        computing_ms = sum(times.gpu_ms[phase] for phase in ("forward", "backward", "optimizer"))
+        times.busy_ms = min(self.utilisation.read() * sum(times.gpu_ms.values()), computing_ms)
         return times

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <thread>
 
+#include "sim/hardware/speeds.h"
+
 namespace rankdrill {
 
 void Profiler::enter(StepTimes::Phase phase) {
@@ -28,9 +30,7 @@ void Profiler::all_reduce(std::int64_t bytes, int ranks, const std::function<voi
   collective();
   if (device_.times_are_modelled()) {
     // A ring sends an equal part of the buffer at each of its hops.
-    constexpr double kHopMs = 0.005;
-    const double part_bits = 8 * static_cast<double>(bytes) * kModelScale * kModelScale / ranks;
-    waited_ms_ += 2 * (ranks - 1) * (kHopMs + part_bits / (link_gbps_ * 1e6));
+    waited_ms_ += 2 * (ranks - 1) * vgpu::hop_ms(static_cast<double>(bytes) / ranks, link_gbps_);
   }
   enter(*interrupted);
 }

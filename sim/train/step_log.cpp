@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "sim/log.h"
+#include "sim/train/profile_lines.h"
 
 namespace rankdrill {
 
@@ -24,7 +25,6 @@ void log_model(const Settings& settings, Model& model, const DeviceMemory& memor
 }
 
 void StepLog::add(const StepMetrics& m, std::size_t memory_in_use) {
-  constexpr std::size_t kStepsInAProfile = 10;
   const bool scales = settings_.scales_loss();
   // A NaN's sign means nothing, and "-nan" would only puzzle a reader.
   log::info("train",
@@ -38,29 +38,13 @@ void StepLog::add(const StepMetrics& m, std::size_t memory_in_use) {
                  m.step, m.loss_scale);
   }
   recent_.push_back(m);
-  if (recent_.size() == kStepsInAProfile || m.step == settings_.steps) log_profile();
+  if (recent_.size() == kStepsInAProfile || m.step == settings_.steps) {
+    for (const std::string& line : profile_lines(recent_)) log::info("profile", "{}", line);
+    recent_.clear();
+  }
   if (settings_.eval_samples > 0 && m.step == settings_.steps) {
     log::info("eval", "held-out loss {:#.4g}", std::abs(m.held_out_loss));
   }
-}
-
-void StepLog::log_profile() {
-  const StepMetrics mean = mean_of(recent_);
-  const StepTimes& times = mean.times;
-  std::string phases;
-  for (int phase = 0; phase < StepTimes::kPhases; ++phase) {
-    phases += fmt::format("{}{} {:.1f}", phase > 0 ? " + " : "", StepTimes::kNames[phase],
-                          times.phase_ms[phase]);
-  }
-  log::info("profile", "{} step {:.1f} ms = {} | utilisation {} | {:.0f} tokens/s", times.label(),
-            times.total_ms(), phases, percent(times.utilisation()), mean.tokens_per_second());
-  if (std::isfinite(mean.grad_noise)) {
-    log::info("profile",
-              "gradient noise {}: the share of the averaged gradient that differs by chance "
-              "between batches",
-              percent(mean.grad_noise));
-  }
-  recent_.clear();
 }
 
 }  // namespace rankdrill

@@ -18,8 +18,6 @@ class StepLog {
   void add(const StepMetrics& metrics, std::size_t memory_in_use);
 
  private:
-  void log_profile();
-
   Settings settings_;
   std::vector<StepMetrics> recent_;
 };

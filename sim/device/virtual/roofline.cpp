@@ -2,13 +2,9 @@
 
 #include <algorithm>
 
+#include "sim/hardware/speeds.h"
+
 namespace rankdrill::vgpu {
-namespace {
-
-// An A100 80GB SXM, per millisecond. Its fp32 rate is without TF32, as PyTorch's default is.
-constexpr double kFp32Flops = 19.5e9, kTensorCoreFlops = 312e9, kMemoryBytes = 2039e6;
-
-}  // namespace
 
 void Roofline::begin() {
   timing_ = true;
@@ -21,10 +17,11 @@ void Roofline::add(const kernels::Kernel& kernel) {
 }
 
 void Roofline::add(const Gemm& g) {
-  const double flops = 2.0 * g.batches * g.m * g.n * g.k * kModelScale * kModelScale * kModelScale;
+  const double flops = 2.0 * g.batches * g.m * g.n * g.k;
   const Index bytes = kernels::bytes_in(Index{g.m + g.n} * g.k, g.a) +
                       kernels::bytes_in(Index{g.m} * g.n, g.c) * (g.beta == 0 ? 1 : 2);
-  add(g.name(), flops / (g.a.precision == Precision::kFp32 ? kFp32Flops : kTensorCoreFlops),
+  add(g.name(),
+      arithmetic_ms(flops, g.a.precision == Precision::kFp32 ? kFp32Flops : kTensorCoreFlops),
       static_cast<double>(bytes * g.batches));
 }
 
@@ -36,12 +33,11 @@ RangeTiming Roofline::end() {
   return {host_ms_, std::exchange(operations_, {})};
 }
 
-void Roofline::add(const char* name, double arithmetic_ms, double bytes) {
+void Roofline::add(const char* name, double computing_ms, double bytes) {
   if (!timing_) return;
   host_ms_ += launch_ms_;
   const double start = std::max(host_ms_, gpu_ms_);
-  const double duration =
-      std::max(arithmetic_ms, bytes * kModelScale * kModelScale / kMemoryBytes) / clock_share_;
+  const double duration = std::max(computing_ms, memory_ms(bytes)) / clock_share_;
   gpu_ms_ = start + duration;
   operations_.push_back({name, start, duration});
 }

@@ -23,7 +23,7 @@ class Roofline {
   RangeTiming end();
 
  private:
-  void add(const char* name, double arithmetic_ms, double bytes);
+  void add(const char* name, double computing_ms, double bytes);
 
   double launch_ms_, clock_share_;
   bool timing_ = false;

@@ -13,7 +13,12 @@ Context::Context(int device, int gpu)
     : device_(device),
       gpu_(gpu),
       state_(NodeState::of_this_node().gpus.at(gpu)),
-      default_stream_({.device = device}) {}
+      default_stream_({.device = device}) {
+  if (ClockFile* file = ClockFile::of_this_node()) {
+    modelled_clock_ = std::make_unique<ModelledClock>(
+        file->settings, state_.condition.clock_percent, file->readings.at(gpu));
+  }
+}
 
 cudaError_t Context::activate() {
   if (is_active()) return error_;
@@ -61,6 +66,7 @@ void Context::synchronize() {
     for (const Stream& each : streams_) markers.push_back(each.mark());
   }
   std::ranges::for_each(markers, &Marker::wait);
+  if (modelled_clock_) modelled_clock_->wait_for_gpu();
 }
 
 void Context::fail_assertion() {

@@ -5,8 +5,10 @@
 
 #include <atomic>
 #include <list>
+#include <memory>
 #include <mutex>
 
+#include "sim/hardware/cuda/modelled_clock.h"
 #include "sim/hardware/cuda/stream.h"
 #include "sim/hardware/node_state.h"
 
@@ -20,6 +22,8 @@ class Context {
   int device() const { return device_; }  // As this process numbers it.
   int gpu() const { return gpu_; }        // As the node does.
   GpuState& state() const { return state_; }
+  // Null on a node whose clocks are not modelled.
+  ModelledClock* modelled_clock() const { return modelled_clock_.get(); }
 
   // From its first use, the process is listed among the GPU's.
   cudaError_t activate();
@@ -48,6 +52,7 @@ class Context {
 
   int device_, gpu_;
   GpuState& state_;
+  std::unique_ptr<ModelledClock> modelled_clock_;
   std::atomic<ProcessMemory*> holding_ = nullptr;
   std::atomic<int> collectives_ = 0;
   std::atomic<cudaError_t> error_ = cudaSuccess;

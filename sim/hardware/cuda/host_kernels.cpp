@@ -1,9 +1,11 @@
 #include "sim/hardware/cuda/host_kernels.h"
 
+#include <algorithm>
 #include <ctime>
 
 #include "base/clock.h"
 #include "sim/hardware/cuda/devices.h"
+#include "sim/hardware/speeds.h"
 
 namespace rankdrill::vgpu {
 namespace {
@@ -39,6 +41,17 @@ void virtual_gpu_end_kernel(int device) {
   }
   std::atomic_ref(state.busy_ns) +=
       (Clock::now().time_since_epoch() - kernel_began) / std::chrono::nanoseconds(1);
+}
+
+bool virtual_gpu_has_modelled_clock() { return ClockFile::of_this_node() != nullptr; }
+
+void virtual_gpu_model_kernel(int device, const VirtualGpuWork* work) {
+  ModelledClock& clock = *context_of(device).modelled_clock();
+  const double computing_ms = arithmetic_ms(work->fp32_flops, kFp32Flops) +
+                              arithmetic_ms(work->tf32_flops, kTf32Flops) +
+                              arithmetic_ms(work->half_flops, kTensorCoreFlops);
+  clock.add_kernel(std::max(computing_ms, memory_ms(work->bytes)));
+  if (work->blocks_host) clock.wait_for_gpu();
 }
 
 bool virtual_gpu_miscomputes(int device) {

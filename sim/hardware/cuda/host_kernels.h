@@ -13,6 +13,18 @@ int virtual_gpu_begin_kernel(int device, void* stream);
 // On the same thread. A throttled GPU sleeps here, so that the other ranks really wait for it.
 void virtual_gpu_end_kernel(int device);
 
+// Whether this node's CUDA events give modelled times. The call after this is only for such a node.
+bool virtual_gpu_has_modelled_clock();
+
+struct VirtualGpuWork {
+  double bytes = 0;  // Read and written.
+  double fp32_flops = 0, tf32_flops = 0, half_flops = 0;
+  bool blocks_host = false;  // Whether the host waits for its end, as it does to read a result.
+};
+
+// Moves the modelled clock on, by what a kernel that has run would have taken.
+void virtual_gpu_model_kernel(int device, const VirtualGpuWork* work);
+
 // Whether the GPU's arithmetic has gone bad. If so, the client sets the top bit of the exponent in
 // the last element of each matrix product or convolution.
 bool virtual_gpu_miscomputes(int device);

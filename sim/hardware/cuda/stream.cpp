@@ -65,11 +65,12 @@ void Stream::work() {
   }
 }
 
-void Event::record(Stream& stream) {
+void Event::record(Stream& stream, std::optional<Clock::time_point> modelled_time) {
   std::shared_ptr<Clock::time_point> time;
   if (is_timed_) {
-    time = std::make_shared<Clock::time_point>(Clock::now());
-    if (!stream.mark().reached()) stream.enqueue([time] { *time = Clock::now(); });
+    time = std::make_shared<Clock::time_point>(modelled_time.value_or(Clock::now()));
+    if (!modelled_time && !stream.mark().reached())
+      stream.enqueue([time] { *time = Clock::now(); });
   }
   Marker marker = stream.mark();
   const std::lock_guard lock(mutex_);

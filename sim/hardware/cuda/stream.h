@@ -77,7 +77,9 @@ class Event {
   explicit Event(int device = 0, bool is_timed = false) : device_(device), is_timed_(is_timed) {}
 
   int device() const { return device_; }
-  void record(Stream& stream);
+  bool is_timed() const { return is_timed_; }
+  // A timed event takes the time at which it is reached, unless it is given a modelled one.
+  void record(Stream& stream, std::optional<Clock::time_point> modelled_time = std::nullopt);
   Marker latest() const;
   // When the latest record was reached, which it must have been. Nothing if it has no time.
   std::optional<Clock::time_point> time() const;

@@ -22,6 +22,18 @@ cudaError_t readiness(const Marker& marker) {
   return marker.reached() ? cudaSuccess : cudaErrorNotReady;
 }
 
+// Only a timed event, which is the program's own: libraries use the others to order their streams.
+ModelledClock* modelled_clock_for(const Event& event) {
+  return event.is_timed() ? context_of(event.device()).modelled_clock() : nullptr;
+}
+
+std::optional<Clock::time_point> modelled_time_for(const Event& event) {
+  ModelledClock* clock = modelled_clock_for(event);
+  if (clock == nullptr) return std::nullopt;
+  const std::chrono::duration<double, std::milli> time(clock->record_event(Clock::now()));
+  return Clock::time_point(std::chrono::round<Clock::duration>(time));
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CUDA's.
@@ -123,7 +135,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
   if (event == nullptr) return noted(cudaErrorInvalidResourceHandle);
   return on_stream(handle, [&](Stream& stream) {
-    event_of(event).record(stream);
+    event_of(event).record(stream, modelled_time_for(event_of(event)));
     return cudaSuccess;
   });
 }
@@ -139,6 +151,7 @@ cudaError_t cudaEventQuery(cudaEvent_t handle) {
 cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
   return on_event(handle, [](const Event& event) {
     event.latest().wait();
+    if (ModelledClock* clock = modelled_clock_for(event)) clock->wait_for_gpu();
     return cudaSuccess;
   });
 }

@@ -10,6 +10,7 @@
 #include "sim/hardware/cuda/symbols.h"
 #include "sim/hardware/nccl/idle.h"
 #include "sim/hardware/nccl/layout.h"
+#include "sim/hardware/nccl/link_time.h"
 
 namespace rankdrill::vgpu {
 namespace {
@@ -43,11 +44,19 @@ void run_kernel(const OneRankKernel& kernel, BusyTime& /*busy_time*/) {
   reduce(with_factor_loaded(kernel.reduction), kernel.operands);
 }
 
+double modelled_ms(const NcclKernel& kernel, double link_gbps) {
+  return link_time_ms(kernel.batches, ranks_of(kernel.comm), link_gbps);
+}
+
+double modelled_ms(const OneRankKernel& /*kernel*/, double /*link_gbps*/) { return 0; }
+
 template <class Kernel>
 cudaError_t enqueue_kernel(cudaStream_t handle, Kernel kernel) {
   return on_stream(handle, [&](Stream& stream) {
     Context& context = context_of(stream.traits().device);
     if (const cudaError_t error = context.launch_collective()) return error;
+    if (ModelledClock* clock = context.modelled_clock())
+      clock->add_collective(modelled_ms(kernel, clock->settings().link_gbps));
     stream.enqueue([kernel = std::move(kernel), busy_ns = &context.state().communicating_ns] {
       BusyTime busy_time(*busy_ns);
       run_kernel(kernel, busy_time);

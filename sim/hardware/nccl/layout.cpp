@@ -234,9 +234,11 @@ NcclKernel decode_kernel(const NcclLayout& layout, const std::map<int, RingFunct
   }
 }
 
+int ranks_of(std::byte* comm) { return at<int>(comm, kCommRanks); }
+
 Ring read_ring(const NcclLayout& layout, std::byte* comm) {
   auto* channel = at<std::byte*>(comm, kCommChannels);
-  return {.order = std::span(at<const int*>(channel, kRingOrder), at<int>(comm, kCommRanks)),
+  return {.order = std::span(at<const int*>(channel, kRingOrder), ranks_of(comm)),
           .position = at<int>(channel, layout.ring_position),
           .links = {.in = read_link(layout, comm, at<int>(channel, kRingPrevious), kPeerRingIn),
                     .out = read_link(layout, comm, at<int>(channel, kRingNext), kPeerRingOut),

@@ -54,6 +54,8 @@ struct UnsupportedKernel : std::runtime_error {
 NcclKernel decode_kernel(const NcclLayout& layout, const std::map<int, RingFunction>& functions,
                          std::span<std::byte> arguments);
 
+int ranks_of(std::byte* comm);
+
 // Call these when the kernel runs: NCCL may connect a peer by a copy that the launch waits for.
 Ring read_ring(const NcclLayout& layout, std::byte* comm);
 Links read_links(const NcclLayout& layout, std::byte* comm, const Transfer& transfer);

@@ -1,10 +1,16 @@
 #include "sim/hardware/nvml/load.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <utility>
+
+#include "sim/hardware/clock_file.h"
 
 namespace rankdrill::vgpu::nvml {
 namespace {
@@ -49,6 +55,18 @@ void end_period(const NodeState& node) {
   period_start = end;
 }
 
+// Between the last event before the previous call, and the last before this one.
+std::optional<unsigned> modelled_percent(int index) {
+  static std::array<ClockReading, kGpusPerNode> previous;
+  const ClockFile* file = ClockFile::of_this_node();
+  if (file == nullptr) return std::nullopt;
+  const ClockReading now = file->readings.at(index);
+  if (now.pid != getpid()) return std::nullopt;
+  const ClockReading before = std::exchange(previous.at(index), now);
+  if (now.now_ms <= before.now_ms) return 0;
+  return std::lround(100 * (now.busy_ms - before.busy_ms) / (now.now_ms - before.now_ms));
+}
+
 }  // namespace
 
 void start_watching_load(const NodeState& node) {
@@ -58,6 +76,7 @@ void start_watching_load(const NodeState& node) {
 
 unsigned busy_percent(const NodeState& node, int index) {
   const std::lock_guard lock(sampling);
+  if (const auto percent = modelled_percent(index)) return *percent;
   renew_if_stale(node);
   const Steady::time_point due = period_start->time + kShortestPeriod;
   if (!last_period || Steady::now() >= due) {

@@ -11,7 +11,8 @@ inline constexpr unsigned kSamplePeriodUs = 167'000;
 void start_watching_load(const NodeState& node);
 
 // Over the time since this process last asked, if that was within a few seconds. Otherwise it
-// waits out a new period, which then serves for all the node's GPUs.
+// waits out a new period, which then serves for all the node's GPUs. A process that times
+// its work on this GPU by a modelled clock is answered at once, by that clock.
 unsigned busy_percent(const NodeState& node, int index);
 
 }  // namespace rankdrill::vgpu::nvml

@@ -77,6 +77,7 @@ void refuse(const std::string& what) {
 BridgedOperator::BridgedOperator(const c10::OperatorHandle& op, DispatchKey key,
                                  DispatchKey cpu_key, Rule rule)
     : rule_(std::move(rule)),
+      cost_(op),
       cpu_key_(cpu_key),
       cuda_kernel_(kernel_for(op, key)),
       generator_argument_(op.schema().argumentIndexWithName("generator")) {
@@ -128,10 +129,13 @@ void BridgedOperator::compute(const Call& call) const {
 void BridgedOperator::run(const Call& call) const {
   std::vector<IValue> arguments;
   if (rule_.asserts) arguments.assign(call.values().begin(), call.values().end());
+  const bool is_modelled = has_modelled_clock();
+  const VirtualGpuWork work = is_modelled ? cost_.of_arguments(call) : VirtualGpuWork();
   try {
     HostViews views(call);
     compute(call);
     views.return_to_gpu(call);
+    if (is_modelled) cost_.charge(work, call);
   } catch (const c10::Error& error) {
     raise_out_of_memory(error.msg(), call.device);
     if (!rule_.asserts || !is_assertion(call, arguments, error.msg())) throw;

@@ -1,6 +1,7 @@
 // The kernel that stands in PyTorch's dispatcher where an operator's CUDA kernel did.
 #pragma once
 
+#include "cost.h"
 #include "rules.h"
 
 namespace bridge {
@@ -20,6 +21,7 @@ class BridgedOperator : public c10::OperatorKernel {
   void run(const Call& call) const;
 
   Rule rule_;
+  OperatorCost cost_;
   c10::DispatchKey cpu_key_;
   c10::KernelFunction cuda_kernel_;
   // If valid, allocates the results on the GPU and calls the `out` overload, which saves a copy.

@@ -8,6 +8,7 @@
 
 #include "base/shared_file.h"
 #include "base/temporary_path.h"
+#include "sim/hardware/clock_file.h"
 #include "sim/hardware/cuda/host_kernels.h"
 #include "sim/hardware/node_state.h"
 #include "sim/node_paths.h"
@@ -213,6 +214,45 @@ TEST(Cuda, AnEventsTimeIsWhenItsStreamReachedIt) {
     EXPECT_EQ(cudaEventElapsedTime(&ms, early, late), cudaSuccess);
     EXPECT_GT(ms, 0);
   });
+}
+
+// By CUDA events, on a node whose clocks are modelled.
+float modelled_ms_of(const std::function<void()>& work) {
+  cudaEvent_t start = nullptr;
+  cudaEvent_t end = nullptr;
+  cudaEventCreate(&start);
+  cudaEventCreate(&end);
+  cudaEventRecord(start, nullptr);
+  work();
+  cudaEventRecord(end, nullptr);
+  cudaEventSynchronize(end);
+  float ms = 0;
+  EXPECT_EQ(cudaEventElapsedTime(&ms, start, end), cudaSuccess);
+  return ms;
+}
+
+TEST(Cuda, EventsGiveModelledTimesOnANodeThatHasAClockFile) {
+  in_a_new_process([] {
+    write_shared(node_path::here(ClockFile::kPath), ClockFile{{.launch_overhead_us = 1000}});
+    ASSERT_TRUE(virtual_gpu_has_modelled_clock());
+    const auto twice = [](VirtualGpuWork work) {
+      return modelled_ms_of([&] {
+        virtual_gpu_model_kernel(0, &work);
+        virtual_gpu_model_kernel(0, &work);
+      });
+    };
+    constexpr double kFlopsIn16Ms = 16 * 19.5e9 / 32768;
+    EXPECT_FLOAT_EQ(twice({}), 2);
+    // The second is issued while the first runs, unless the host waits for the first.
+    EXPECT_FLOAT_EQ(twice({.fp32_flops = kFlopsIn16Ms}), 33);
+    EXPECT_FLOAT_EQ(twice({.fp32_flops = kFlopsIn16Ms, .blocks_host = true}), 34);
+    EXPECT_FLOAT_EQ(twice({.half_flops = kFlopsIn16Ms}), 3);
+    EXPECT_FLOAT_EQ(twice({.bytes = 5 * 2039e6 / 1024, .half_flops = kFlopsIn16Ms}), 11);
+  });
+}
+
+TEST(Cuda, ANodeWithNoClockFileKeepsToTheWallClock) {
+  in_a_new_process([] { EXPECT_FALSE(virtual_gpu_has_modelled_clock()); });
 }
 
 TEST(Cuda, AnErrorStaysWithItsDevice) {

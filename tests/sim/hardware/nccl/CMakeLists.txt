@@ -1,5 +1,6 @@
 # The driver exports only CUDA's calls, so the parts that need no libnccl are built again.
-set(parts idle.cpp kernel_names.cpp layout.cpp lazy_pages.cpp reduce.cpp resting_calls.cpp)
+set(parts idle.cpp kernel_names.cpp layout.cpp lazy_pages.cpp link_time.cpp reduce.cpp
+          resting_calls.cpp ../cuda/modelled_clock.cpp)
 list(TRANSFORM parts PREPEND ${PROJECT_SOURCE_DIR}/sim/hardware/nccl/)
 add_library(nccl_parts OBJECT ${parts})
 target_link_libraries(nccl_parts PUBLIC sim)
