@@ -12,15 +12,17 @@ Fault::Apply wrong_master_addr, wrong_master_port, unresolvable_master, port_in_
     gpu_memory_leak, host_oom_kill, shm_too_small, open_file_limit, rank_exception, rank_segfault,
     illegal_memory_access, time_limit, node_lost, rank_hang, cpu_straggler,
     collective_order_mismatch, collective_size_mismatch, uneven_shards, timeout_too_short,
-    stale_width,
-    disk_full, corrupt_checkpoint, missing_data, storage_stall, small_files, learning_rate_too_high,
-    fp16_overflow, bad_sample, noisy_gradients, activation_memory, batch_too_small, fp32_too_slow,
-    model_too_large, ecc_error, gpu_off_bus, thermal_throttle, silent_corruption;
+    stale_width, disk_full, corrupt_checkpoint, missing_data, storage_stall, small_files,
+    learning_rate_too_high, fp16_overflow, bad_sample, noisy_gradients, activation_memory,
+    batch_too_small, fp32_too_slow, model_too_large, ecc_error, gpu_off_bus, thermal_throttle,
+    silent_corruption;
+Fault::Apply gpu_fragmentation, dataloader_worker_killed, gc_pauses, unused_parameters,
+    pipeline_deadlock, remote_download, replica_drift;
 Fault::MakeHook gpu_memory_leak_hook, host_oom_kill_hook, open_file_limit_hook, rank_exception_hook,
     rank_segfault_hook, rank_hang_hook, collective_order_mismatch_hook, timeout_too_short_hook;
-Repair::Apply clean_data, drop_checkpoint, end_strays, exclude_node, free_disk, grow_shm,
-    larger_gpus, open_ports, raise_file_limit, redeploy, repair_link, resize, restage_data,
-    restore_environment, roll_back, set_mtu, set_variable, upgrade_driver;
+Repair::Apply clean_data, drop_checkpoint, edit_script, end_strays, exclude_node, free_disk,
+    grow_shm, larger_gpus, open_ports, raise_file_limit, redeploy, repair_link, resize,
+    restage_data, restore_environment, roll_back, set_mtu, set_variable, upgrade_driver;
 
 // clang-format off
 const std::vector<Fault>& all_faults() {
@@ -29,6 +31,7 @@ const std::vector<Fault>& all_faults() {
   constexpr Needs kNeedsSettings{{kSettings}};
   constexpr Needs kNeedsHooks{{kHooks}};
   constexpr Needs kNeedsVirtual{{kVirtualGpus}};
+  constexpr Needs kNeedsPyTorch{{kPyTorch}};
   constexpr Caveats kXid{.staged = "The driver's Xid line in the kernel log."};
   static const std::vector<Fault> faults = {
     {"wrong-master-addr", {"node", "address"}, wrong_master_addr,
@@ -103,6 +106,9 @@ const std::vector<Fault>& all_faults() {
     {"gpu-memory-leak", {"rank", "kib_per_step"}, gpu_memory_leak,
      "Has that rank keep a tensor on its GPU at every step",
      kNeedsHooks, gpu_memory_leak_hook},
+    {"gpu-fragmentation", {"step", "ranks"}, gpu_fragmentation,
+     "Has the first rank, or all, split a cached block that is too short from this step on",
+     {{kPyTorch, kVirtualGpus}}},
     {"host-oom-kill", {"rank", "mib_per_step"}, host_oom_kill,
      "Has that rank keep host memory at every step, until its node passes host_memory_mib",
      {{kHooks, kMetrics, kVirtualGpus}}, host_oom_kill_hook,
@@ -137,6 +143,12 @@ const std::vector<Fault>& all_faults() {
     {"cpu-straggler", {"rank", "run_percent"}, cpu_straggler,
      "Starts a limiter that lets that rank run for this share of the time",
      {{kMetrics, kVirtualGpus}}},
+    {"dataloader-worker-killed", {"rank", "step"}, dataloader_worker_killed,
+     "Has the DataLoader's worker crash on a sample that this rank needs in this step",
+     kNeedsPyTorch},
+    {"gc-pauses", {"how"}, gc_pauses,
+     "Has one rank after another run full garbage collections, which are automatic or called",
+     kNeedsPyTorch},
 
     {"collective-order-mismatch", {"rank", "step"}, collective_order_mismatch,
      "Has that rank call a broadcast of its own before this step's all-reduce",
@@ -153,6 +165,12 @@ const std::vector<Fault>& all_faults() {
     {"timeout-too-short", {"step", "duration_ms"}, timeout_too_short,
      "Has rank 0 evaluate alone for this long after this step",
      kNeedsHooks, timeout_too_short_hook},
+    {"unused-parameters", {"step", "how"}, unused_parameters,
+     "Leaves parameters out of this step's loss: one for short-batches, or a skipped-block",
+     kNeedsPyTorch},
+    {"pipeline-deadlock", {"rank", "step", "how"}, pipeline_deadlock,
+     "Has that stage leave the schedule in this step, by an early-backward or a dropped-batch",
+     kNeedsPyTorch},
 
     {"disk-full", {"free_kib"}, disk_full,
      "Fills the master's checkpoint volume with old runs, but for this much",
@@ -171,6 +189,11 @@ const std::vector<Fault>& all_faults() {
     {"small-files", {"storage_open_ms"}, small_files,
      "Writes the dataset as one file a sample, on storage that is slow to open one",
      kNeedsSettings},
+    {"remote-download", {"hourly_limit", "retries"}, remote_download,
+     "Has every rank download the base model, from a hub on the first node that allows this many",
+     kNeedsPyTorch, nullptr,
+     {.modelled = "The hub, by a small server on one of the nodes. Its limit is scaled down with "
+                  "the job."}},
 
     {"learning-rate-too-high", {"learning_rate"}, learning_rate_too_high,
      "Raises the learning rate",
@@ -181,6 +204,9 @@ const std::vector<Fault>& all_faults() {
     {"bad-sample", {"rank", "step"}, bad_sample,
      "Masks every label of a sample that this rank reads in this step",
      kNeedsSettings},
+    {"replica-drift", {"how"}, replica_drift,
+     "Lets DDP's replicas differ: by a model called unwrapped, by no-sync, or by an own-seed",
+     kNeedsPyTorch},
 
     {"noisy-gradients", {"micro_batch"}, noisy_gradients,
      "Sets the micro batch, with no accumulation",
@@ -221,6 +247,9 @@ const std::vector<Repair>& all_repairs() {
      "Rewrites the dataset without its bad samples"},
     {"drop-checkpoint", {}, drop_checkpoint,
      "Removes the newest checkpoint, so that the job resumes from the one before"},
+    {"edit-script", {"edit"}, edit_script,
+     "Changes the PyTorch job's code: broadcast-weights, collect-together, download-once, "
+     "empty-cache or static-graph"},
     {"end-strays", {"node"}, end_strays,
      "Ends the processes that are no part of the job"},
     {"exclude-node", {"node"}, exclude_node,

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/erase.hpp>
 #include <optional>
 
 #include "runner/triage/fact_query.h"
@@ -167,7 +168,8 @@ Strings check_secrecy(const Plan& plan, const Evidence& evidence) {
 
   Strings problems;
   const auto check = [&](const std::string& text, const std::string& place) {
-    const std::string lower = lowercase(text);
+    // Every job prints the name of this option of DDP's, whatever is wrong with it.
+    const std::string lower = boost::erase_all_copy(lowercase(text), "find_unused_parameters");
     const auto secret = std::ranges::find_if(
         secrets, [&](const std::string& each) { return lower.find(each) != std::string::npos; });
     if (secret != secrets.end()) {

@@ -17,7 +17,8 @@ std::span<const Diagnostic> all_diagnostics() {
       {"dumps", "dump-flight-recorders", "which ranks have a Flight Recorder dump", {kPyTorch}},
       {"collectives",
        "cd {root}/shared/flight-recorder; ls | grep -q . || exec echo No rank has left a dump.; "
-       "torchfrtrace . --allow-incomplete-ranks; torchfrtrace . -j 2>&1 | (sed -u 2q; tail -n 8)",
+       "torchfrtrace . --allow-incomplete-ranks 2>&1 | head -n 60; torchfrtrace . -j 2>&1 | (sed "
+       "-u 2q; tac | awk 'NR <= 8 || /state=(scheduled|started)/' | tac)",
        "torchfrtrace's report on the ranks' Flight Recorder dumps",
        {kPyTorch},
        kProbe | kOnMasterOnly},

@@ -2,7 +2,7 @@ add_helper_program(init init.cpp)
 add_library(node processes.cpp)
 expose_headers(node ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(node PUBLIC faults)
-add_helper_program(node-tool main.cpp network_tools.cpp nvidia_smi.cpp
+add_helper_program(node-tool main.cpp model_hub.cpp network_tools.cpp nvidia_smi.cpp
                              rank_tools.cpp strays.cpp tools.cpp)
 target_link_libraries(node-tool PRIVATE node)
 file(GLOB agent_sources CONFIGURE_DEPENDS agent/*.cpp)

@@ -3,12 +3,15 @@
 #include "runner/catalogue/catalogue.h"
 
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "runner/catalogue/alerts.h"
+#include "runner/catalogue/availability.h"
 #include "runner/catalogue/options.h"
 #include "runner/causes/look_alikes.h"
 #include "runner/run/run.h"
+#include "runner/workload/registry.h"
 #include "sim/train/base_model.h"
 #include "tests/support/cli.h"
 
@@ -22,21 +25,37 @@ CauseGroup causes_of(const std::vector<Option>& options) {
   return causes;
 }
 
+WorkloadProfile pytorch_profile() { return make_workload({"pytorch"})->profile(); }
+
+bool needs_pytorch(const CauseGroup& group) {
+  return std::ranges::any_of(group, &Cause::needs_pytorch);
+}
+
 TEST(BuiltIn, EveryCauseHasAScenarioThatOffersItsLookAlikes) {
-  EXPECT_EQ(all_causes().size(), 53);
+  EXPECT_EQ(all_causes().size(), 60);
   for (const Cause& cause : all_causes()) {
     const auto scenario = builtin_scenario(std::string(cause.id));
     ASSERT_TRUE(scenario) << cause.id;
     EXPECT_EQ(scenario->cause, &cause);
     for (const CauseGroup& group : wide_groups_of(cause)) {
-      EXPECT_THAT(causes_of(scenario->plan(1, {}).options), testing::IsSupersetOf(group))
-          << cause.id;
+      const Plan plan = scenario->plan(
+          1, {}, Difficulty::kEasy, needs_pytorch(group) ? pytorch_profile() : WorkloadProfile{});
+      EXPECT_THAT(causes_of(plan.options), testing::IsSupersetOf(group)) << cause.id;
     }
   }
   EXPECT_GE(
       std::ranges::count_if(builtin_scenarios(),
                             [](const Scenario& each) { return each.plan(1, {}).next != nullptr; }),
       6);
+}
+
+TEST(BuiltIn, TheBuiltInJobNeitherRunsNorOffersACauseThatNeedsPyTorch) {
+  for (const Scenario& scenario : builtin_scenarios(Scenario::kNoVariant)) {
+    const Plan plan = scenario.plan(1, {});
+    const bool expected = scenario.cause->needs_pytorch;
+    EXPECT_EQ(needs_of_faults(plan).has(Capability::kPyTorch), expected) << scenario.id;
+    EXPECT_EQ(needs_pytorch(causes_of(plan.options)), expected) << scenario.id;
+  }
 }
 
 TEST(BuiltIn, EachLevelOffersWhatItSays) {
@@ -117,22 +136,28 @@ TEST(BuiltIn, AnIncidentsAlertIsOneThatOthersShare) {
   }
 }
 
+// By a learner who answers each list of options with the cause that it most often goes with.
+double share_won_by_memory(Difficulty level, const WorkloadProfile& workload) {
+  constexpr int kSeeds = 100;
+  std::map<CauseGroup, std::map<const Cause*, int>> answers;
+  int drills = 0;
+  for (const Cause& cause : all_causes()) {
+    if (cause.needs_pytorch && !workload.offers.has(Capability::kPyTorch)) continue;
+    Plan plan = builtin_scenario(std::string(cause.id)).value().plan(1, {}, level, workload);
+    for (plan.seed = 1; plan.seed <= kSeeds; ++plan.seed, ++drills)
+      ++answers[causes_of(offered_options(plan))][&cause];
+  }
+  double wins = 0;
+  for (const auto& [options, counts] : answers)
+    wins += std::ranges::max(counts | std::views::values);
+  return wins / drills;
+}
+
 // Picking blindly wins a quarter on easy, and up to a third on medium.
 TEST(BuiltIn, RememberingWhichCauseGoesWithWhichOptionsDoesNotPay) {
-  constexpr int kSeeds = 100;
   for (const Difficulty level : {Difficulty::kEasy, Difficulty::kMedium}) {
-    std::map<CauseGroup, std::map<const Cause*, int>> answers;
-    for (const Cause& cause : all_causes()) {
-      Plan plan = builtin_scenario(std::string(cause.id)).value().plan(1, {}, level);
-      for (plan.seed = 1; plan.seed <= kSeeds; ++plan.seed)
-        ++answers[causes_of(offered_options(plan))][&cause];
-    }
-    int wins = 0;
-    for (const auto& [options, counts] : answers)
-      wins += std::ranges::max_element(counts, {}, [](const auto& each) {
-                return each.second;
-              })->second;
-    EXPECT_LT(wins, 0.4 * kSeeds * all_causes().size()) << name_of(level);
+    EXPECT_LT(share_won_by_memory(level, {}), 0.4) << name_of(level);
+    EXPECT_LT(share_won_by_memory(level, pytorch_profile()), 0.4) << name_of(level);
   }
 }
 
