@@ -6,7 +6,7 @@ install(DIRECTORY causes scenarios signatures runner/web/page DESTINATION ${own}
         PATTERN types EXCLUDE PATTERN tsconfig.json EXCLUDE PATTERN .eslintrc.json EXCLUDE)
 install(FILES runner/import/vocabulary.toml DESTINATION ${own})
 install(DIRECTORY tools/wheels DESTINATION ${own} FILES_MATCHING PATTERN "nccl-*.txt"
-        PATTERN "pytorch-*.txt")
+        PATTERN "pytorch-*.txt" PATTERN "extra-*.txt")
 install(FILES ${base_models} DESTINATION ${own}/models)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/install)

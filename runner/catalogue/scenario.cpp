@@ -80,7 +80,8 @@ Scenario::Scenario(std::string text, fs::path origin, Layout layout, Check check
     format->fail(
         fmt::format("this rankdrill reads format {}; the file needs a newer one", kScenarioFormat));
   }
-  for (const std::string& key : workload_keys()) {
+  for (const WorkloadProfile& workload : keyed_workloads()) {
+    const std::string& key = workload.scenario_key;
     if (document->root.contains(key) && includes_workload(*document->root.get(key)))
       document->keys.push_back(key);
   }
@@ -119,9 +120,9 @@ Scenario::Scenario(std::string text, fs::path origin, Layout layout, Check check
   for (int variant = 0; check == kEveryVariant && variant < variants; ++variant) {
     PlanRequest request{.seed = static_cast<Seed>(variant), .layout = layout, .checks_facts = true};
     plan_for(request);
-    for (const std::string& key : document->keys) {
-      request.workload = make_workload({key})->profile();
-      plan_for(request);
+    for (const WorkloadProfile& workload : keyed_workloads()) {
+      request.workload = workload;
+      if (std::ranges::count(document->keys, workload.scenario_key) > 0) plan_for(request);
     }
   }
 }

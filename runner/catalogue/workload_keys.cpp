@@ -2,10 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "base/spelling.h"
+#include "runner/machine/frameworks.h"
 #include "runner/workload/registry.h"
 
 namespace rankdrill {
 namespace {
+
+constexpr const char* kEveryFramework = "frameworks";
 
 // Nodes are moved and never copied, since a copy would forget its line in the file.
 void overlay(toml::table& own, toml::table& base, bool is_top_level) {
@@ -23,60 +29,80 @@ void overlay(toml::table& own, toml::table& base, bool is_top_level) {
   }
 }
 
+// The keys that the workload with this one reads, the most general first.
+Strings keys_read_with(const std::string& key) {
+  if (key.empty()) return {};
+  const bool is_framework = std::ranges::count(all_frameworks(), key, &Framework::name) > 0;
+  return is_framework ? Strings{"pytorch", kEveryFramework, key} : Strings{key};
+}
+
 // Returns whether the workload has this table at all.
-bool rewrite_table(toml::table& table, const std::string& key, bool is_top_level) {
-  bool is_kept = key.empty() || table["only"] != "built-in";
-  for (const std::string& each : workload_keys()) {
-    toml::node* const own = table.get(each);
-    if (own == nullptr) continue;
-    if (!own->is_table() && !own->is_boolean() && !(is_top_level && own->is_string()))
-      Entry(*own, each).fail(fmt::format("'{}' must be a table, true or false", each));
-    if (each == key) is_kept = includes_workload(*own);
-    if (each == key && own->is_table()) overlay(*own->as_table(), table, is_top_level);
-    table.erase(each);
+bool rewrite_table(toml::table& table, const Strings& keys, bool is_top_level) {
+  static const Strings all_keys = [] {
+    Strings all = names_of(keyed_workloads(), &WorkloadProfile::scenario_key);
+    all.emplace_back(kEveryFramework);
+    return all;
+  }();
+  for (const std::string& key : all_keys) {
+    const toml::node* const own = table.get(key);
+    if (own != nullptr && !own->is_table() && !own->is_boolean() &&
+        !(is_top_level && own->is_string()))
+      Entry(*own, key).fail(fmt::format("'{}' must be a table, true or false", key));
   }
+
+  bool is_kept = keys.empty() || table["only"] != "built-in";
+  for (const std::string& key : keys) {
+    toml::node* const own = table.get(key);
+    if (own == nullptr) continue;
+    is_kept = includes_workload(*own);
+    if (own->is_table()) overlay(*own->as_table(), table, is_top_level);
+  }
+  for (const std::string& key : all_keys) table.erase(key);
   return is_kept;
 }
 
 }  // namespace
 
-const Strings& workload_keys() {
-  static const Strings keys = [] {
-    Strings all;
-    for (const WorkloadEntry& each : all_workloads()) {
-      if (std::string key = each.make({each.name})->profile().scenario_key; !key.empty())
-        all.push_back(std::move(key));
-    }
+const std::vector<WorkloadProfile>& keyed_workloads() {
+  static const std::vector<WorkloadProfile> profiles = [] {
+    std::vector<WorkloadProfile> all;
+    for (const WorkloadEntry& each : all_workloads())
+      all.push_back(each.make({each.name})->profile());
+    std::erase_if(all, [](const WorkloadProfile& each) { return each.scenario_key.empty(); });
+    for (const Framework& each : all_frameworks())
+      all.push_back(make_workload({.name = "pytorch", .framework = each.name})->profile());
     return all;
   }();
-  return keys;
+  return profiles;
 }
 
 bool includes_workload(const toml::node& value) {
   return !value.is_string() && value.value_or(true);
 }
 
+// An owner is rewritten before its lists, so that what one key adds to them can have another.
 void rewrite_for_workload(toml::table& scenario, const std::string& key) {
+  const Strings keys = keys_read_with(key);
   const auto rewrite_list = [&](toml::table& owner, const char* name) {
     toml::array* const list = owner[name].as_array();
     if (list == nullptr) return;
     for (auto item = list->begin(); item != list->end();) {
-      const bool is_kept = !item->is_table() || rewrite_table(*item->as_table(), key, false);
+      const bool is_kept = !item->is_table() || rewrite_table(*item->as_table(), keys, false);
       item = is_kept ? item + 1 : list->erase(item);
     }
   };
+  rewrite_table(scenario, keys, true);
   for (const char* name : {"fault", "sign", "option", "fix", "question"})
     rewrite_list(scenario, name);
   if (toml::array* const variants = scenario["look"].as_array()) {
     for (toml::node& node : *variants) {
       if (!node.is_table()) continue;
       toml::table& variant = *node.as_table();
-      rewrite_list(variant, "sign");
       // A variant keeps its place, by which a compound incident names it.
-      if (!rewrite_table(variant, key, true)) variant.insert_or_assign("only", "command");
+      if (!rewrite_table(variant, keys, true)) variant.insert_or_assign("only", "command");
+      rewrite_list(variant, "sign");
     }
   }
-  rewrite_table(scenario, key, true);
 }
 
 }  // namespace rankdrill

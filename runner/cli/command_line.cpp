@@ -5,6 +5,7 @@
 #include "base/spelling.h"
 #include "runner/cli/commands.h"
 #include "runner/files/folders.h"
+#include "runner/machine/frameworks.h"
 #include "runner/machine/nccl_wheels.h"
 #include "runner/machine/pytorch_wheels.h"
 #include "runner/record/tracks.h"
@@ -111,6 +112,16 @@ class CommandBuilder {
         [&request = request_](const std::string& path) { request.platform.python = path; });
   }
 
+  // It comes after --workload, so that it has the last word on `auto`.
+  CommandBuilder& framework(const std::string& help) {
+    const Strings names = names_of(all_frameworks(), &Framework::name);
+    return value("--framework", CLI::detail::join(names, "|"), help,
+                 [&platform = request_.platform](const std::string& name) {
+                   platform.framework = framework_named(name).name;
+                   if (platform.workload == "auto") platform.workload = "pytorch";
+                 });
+  }
+
   CommandBuilder& own_folder(const std::string& help = "A folder of your own scenarios") {
     return value("--scenarios", "DIR", help, [&request = request_](const std::string& path) {
       request.scenario_folder = path;
@@ -173,6 +184,7 @@ class CommandBuilder {
          request_.platform.shares_gpus);
     choice("--workload", PlatformRequest::workloads(),
            "The training job that is run (default auto)", request_.platform.workload);
+    framework("Run the PyTorch job on this framework, for the fine-tuning drills");
     choice("--device", PlatformRequest::devices(),
            "Real GPUs, or virtual ones that compute on the CPU (default auto)",
            request_.platform.device);
@@ -330,7 +342,8 @@ void define_command_line(CLI::App& app, Request& request) {
   CommandBuilder(app, request, "get-pytorch",
                  "Download PyTorch for CUDA, to run your own job without a GPU",
                  get_pytorch_command)
-      .release("PyTorch", kUsualPyTorch);
+      .release("PyTorch", kUsualPyTorch)
+      .framework("Also download this framework, for the fine-tuning drills");
 }
 
 }  // namespace rankdrill

@@ -34,7 +34,9 @@ Strings PlatformRequest::clusters() {
 }
 
 WorkloadProfile PlatformRequest::workload_profile() const {
-  return make_workload({.name = workload_for(workload, command).name, .command = command})
+  return make_workload({.name = workload_for(workload, command).name,
+                        .command = command,
+                        .framework = framework})
       ->profile();
 }
 
@@ -98,7 +100,7 @@ Platform choose_platform(const PlatformRequest& request) {
   const HardwareRequest hardware{request.nccl, request.shares_gpus, !request.has_local_nodes()};
   const std::vector<WorkloadChoice> choices =
       workload_for(request.workload, request.command)
-          .choose({request.device, hardware, request.command, request.python});
+          .choose({request.device, hardware, request.command, request.python, request.framework});
   const auto platform_of = [&](const WorkloadChoice& choice) {
     const char* between = cluster.remark.empty() || choice.remark.empty() ? "" : "; ";
     return Platform{choice.workload, choice.hardware, cluster.type,

@@ -21,6 +21,7 @@ struct PlatformRequest {
   OwnCommand command;
   std::optional<fs::path> python;
   std::string workload = "auto";
+  std::string framework;
 
   // The values that --workload, --device and --cluster take.
   static Strings workloads();

@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PyTorch, python, folder, version, cuda_major,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnCommand, words, folder, fire_on, fire_after_seconds,
                                    hang_after_seconds, gpu_memory_mib)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkloadSpec, name, nccl, command, python, pytorch,
-                                   preloads_nccl)
+                                   preloads_nccl, framework)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HardwareSpec, name, gpus, visible, shared, remote, required)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SlurmRequest, flags, wait_seconds, hold)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterSpec, name, slurm)

@@ -82,6 +82,7 @@ OrderedJson summary(const Plan& plan, const RunResult& result) {
       {"nccl_version", job.nccl.version},
       {"workload", job.name},
       {"pytorch_version", job.pytorch ? OrderedJson(job.pytorch->version) : OrderedJson()},
+      {"framework", job.framework.empty() ? OrderedJson() : OrderedJson(job.framework)},
       {"nodes", result.world.layout.nodes},
       {"gpus_per_node", result.world.layout.gpus_per_node},
       {"world_size", result.world.layout.world_size()},

@@ -8,6 +8,7 @@
 #include "base/spelling.h"
 #include "runner/catalogue/scenario.h"
 #include "runner/launcher/trace_file.h"
+#include "runner/machine/frameworks.h"
 #include "runner/run/run_folder.h"
 
 namespace rankdrill {
@@ -58,6 +59,8 @@ Platform platform_of(const nlohmann::json& run) {
     job.command.words = command.get<Strings>();
   if (const auto version = run.value("pytorch_version", nlohmann::json()); !version.is_null())
     job.pytorch = {.version = version};
+  if (const auto framework = run.value("framework", nlohmann::json()); !framework.is_null())
+    job.framework = framework_named(framework).name;
   job.name = workload_for(run.value("workload", "auto"), job.command).name;
   return {make_workload(job), make_hardware({run.at("device")}),
           make_cluster_type({run.at("cluster")})};

@@ -15,7 +15,7 @@ namespace rankdrill {
 const std::vector<WorkloadEntry>& all_workloads() {
   static const std::vector<WorkloadEntry> workloads = {
       {"built-in", make_built_in, choose_built_in},
-      {"pytorch", make_pytorch_job, choose_pytorch_job, false, {"--python"}},
+      {"pytorch", make_pytorch_job, choose_pytorch_job, false, {"--python", "--framework"}},
       {"command",
        make_command,
        choose_command,

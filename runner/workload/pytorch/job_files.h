@@ -12,4 +12,7 @@ using TextFiles = std::map<std::string_view, std::string_view>;  // By name.
 TextFiles pytorch_job_files();    // sim/pytorch/*.py
 TextFiles pytorch_job_patches();  // faults/*/*.patch
 
+// The scripts and recipes in sim/frameworks.
+TextFiles framework_job_files();
+
 }  // namespace rankdrill

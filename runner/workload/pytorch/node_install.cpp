@@ -4,10 +4,12 @@
 
 #include <array>
 
+#include "runner/machine/frameworks.h"
 #include "runner/node/rank_tools.h"
 #include "runner/node/tools.h"
 #include "runner/workload/built_in/base_cache.h"
 #include "runner/workload/job_environment.h"
+#include "runner/workload/pytorch/framework_job.h"
 #include "runner/workload/pytorch/patched_job.h"
 #include "sim/node_paths.h"
 
@@ -61,6 +63,15 @@ void install_programs(const PyTorch& pytorch, const NodeFiles& files) {
     files.link(path(name), files.seen + node_path::kPrograms + "/node-tool");
 }
 
+std::string requirements_text(const WorkloadSpec& spec) {
+  const PyTorch& pytorch = spec.pytorch.value();
+  std::string text = fmt::format("torch=={}\nnccl=={}\n", pytorch.version, spec.nccl.version);
+  if (spec.framework.empty()) return text;
+  for (const std::string& line : framework_named(spec.framework).requirements(pytorch))
+    text += line + "\n";
+  return text;
+}
+
 std::string script_arguments(const std::string& root) {
   return fmt::format("train.py --data {0}{1} --checkpoints {0}{2}", root, node_path::kData,
                      node_path::kCheckpoints);
@@ -81,7 +92,7 @@ std::vector<HostFile> pytorch_software(const WorkloadSpec& spec, const World& wo
   if (const auto py_spy = py_spy_of(pytorch))
     shares.push_back({*py_spy, fmt::format("{}/py-spy", node_path::kCommandTools)});
   if (fs::exists(bridge_cache())) shares.push_back({bridge_cache(), bridge_cache()});
-  if (world.settings.starts_from_base())
+  if (world.settings.starts_from_base() && spec.framework.empty())
     shares.push_back({cached_base_model(world.settings), node_path::kBaseModel});
   return shares;
 }
@@ -91,6 +102,7 @@ void install_pytorch_job(const WorkloadSpec& spec, const Installation& at) {
   const NodeFiles& files = at.files;
   JobEnv job_env{.variables = at.node.environment, .most_data_mib = 4096};
   job_env.variables.merge(watchdog_variables(files.seen));
+  if (!spec.framework.empty()) job_env.variables.merge(framework_variables());
   link_nccl(spec.nccl, at);
   // A node that has its own root has its own copy of the wheel's folder. On any other, only a
   // preloaded NCCL comes before the wheel's.
@@ -105,14 +117,15 @@ void install_pytorch_job(const WorkloadSpec& spec, const Installation& at) {
 
   for (const char* folder : {"/tmp", kFlightRecorderFolder})
     fs::create_directories(files.written + folder);
+  write_file(files.file("/workspace/requirements.txt"), requirements_text(spec));
+  if (!spec.framework.empty()) return install_framework_job(spec, at);
   for (const auto& [name, text] : patched_job(at.world.patches))
     write_file(files.file("/workspace/" + name), text);
   write_file(files.file(node_path::kConfig), at.world.settings_on(at.node).to_text());
-  write_file(files.file("/workspace/requirements.txt"),
-             fmt::format("torch=={}\nnccl=={}\n", pytorch.version, spec.nccl.version));
 }
 
-std::string torchrun_script(const World& world, const Node& node, const std::string& root) {
+std::string torchrun_script(const WorkloadSpec& spec, const World& world, const Node& node,
+                            const std::string& root) {
   return fmt::format(
       "#!/bin/sh\n"
       "# Starts this node's ranks.\n"
@@ -124,7 +137,8 @@ std::string torchrun_script(const World& world, const Node& node, const std::str
       "--rdzv-conf timeout={} \\\n"
       "  {} --config job.conf{}\n",
       root + node_path::kEnvironment, root, (world.settings.init_timeout_ms + 999) / 1000,
-      script_arguments(root), node.ignores_local_rank ? " --gpu 0" : "");
+      spec.framework.empty() ? script_arguments(root) : "finetune.py",
+      node.ignores_local_rank ? " --gpu 0" : "");
 }
 
 void leave_pytorch_checkpoints(const Cluster& cluster, const EarlierRun& run) {

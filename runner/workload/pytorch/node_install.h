@@ -14,7 +14,8 @@ std::optional<fs::path> py_spy_of(const PyTorch& pytorch);
 
 std::vector<HostFile> pytorch_software(const WorkloadSpec& spec, const World& world);
 void install_pytorch_job(const WorkloadSpec& spec, const Installation& at);
-std::string torchrun_script(const World& world, const Node& node, const std::string& root);
+std::string torchrun_script(const WorkloadSpec& spec, const World& world, const Node& node,
+                            const std::string& root);
 
 // Runs the job for a few steps on one GPU of the master, and damages its newest checkpoint.
 void leave_pytorch_checkpoints(const Cluster& cluster, const EarlierRun& run);

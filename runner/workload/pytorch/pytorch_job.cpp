@@ -5,9 +5,11 @@
 #include "base/errors.h"
 #include "runner/cluster/variables.h"
 #include "runner/hardware/registry.h"
+#include "runner/machine/frameworks.h"
 #include "runner/machine/pytorch_wheels.h"
 #include "runner/workload/command/interpreter.h"
 #include "runner/workload/pytorch/fork_server.h"
+#include "runner/workload/pytorch/framework_job.h"
 #include "runner/workload/pytorch/node_install.h"
 #include "runner/workload/pytorch/torchrun_monitor.h"
 #include "sim/control.h"
@@ -22,27 +24,33 @@ class PyTorchJob final : public Workload {
 
   WorkloadProfile profile() const override {
     using enum Capability;
-    return {.offers = {kSettings, kHooks, kMetrics, kPyTorch, kInstalledNccl, kSelfContained},
-            .logs = "torchrun.log",
-            .scenario_key = "pytorch",
-            // PyTorch's allocator takes memory in blocks of 2 and 20 MiB, and NCCL's buffers count.
-            .settings = {{"gpu_memory_mib", "80"}},
-            .cuda_major =
-                spec().pytorch ? spec().pytorch->cuda_major : WorkloadProfile::kOldestCudaMajor};
+    const WorkloadProfile own{
+        .offers = {kSettings, kHooks, kMetrics, kPyTorch, kInstalledNccl, kSelfContained},
+        .logs = "torchrun.log",
+        .scenario_key = "pytorch",
+        // PyTorch's allocator takes memory in blocks of 2 and 20 MiB, and NCCL's buffers count.
+        .settings = {{"gpu_memory_mib", "80"}},
+        .cuda_major =
+            spec().pytorch ? spec().pytorch->cuda_major : WorkloadProfile::kOldestCudaMajor};
+    return spec().framework.empty() ? own : on_framework(own, spec().framework);
   }
   std::string text(const Hardware& hardware) const override {
-    return fmt::format("PyTorch {} and NCCL {} on {}", pytorch().version, spec().nccl.version,
-                       hardware.text().value_or("GPUs"));
+    const std::string framework =
+        spec().framework.empty() ? "" : framework_named(spec().framework).title + ", ";
+    return fmt::format("{}PyTorch {} and NCCL {} on {}", framework, pytorch().version,
+                       spec().nccl.version, hardware.text().value_or("GPUs"));
   }
   int mib_per_rank() const override { return 200; }
   Strings flags(const Hardware& /*hardware*/) const override {
     Strings all = {"--workload=" + name(), "--python=" + pytorch().python.string()};
+    if (!spec().framework.empty()) all.push_back("--framework=" + spec().framework);
     if (spec().preloads_nccl) all.push_back("--nccl=" + spec().nccl.library.string());
     return all;
   }
 
   std::vector<HostFile> software(const World& world,
                                  const std::optional<NcclRelease>& /*second_nccl*/) const override {
+    if (!spec().framework.empty()) check_for_framework(spec().framework, world);
     return pytorch_software(spec(), world);
   }
   void install(const Hardware& /*hardware*/, const Installation& at) const override {
@@ -50,7 +58,7 @@ class PyTorchJob final : public Workload {
   }
   std::string launch_script(const Hardware& /*hardware*/, const World& world, const Node& node,
                             const std::string& root) const override {
-    return torchrun_script(world, node, root);
+    return torchrun_script(spec(), world, node, root);
   }
 
   void add_variables(const Hardware& hardware, const Cluster& cluster, const Node& node,
@@ -67,10 +75,10 @@ class PyTorchJob final : public Workload {
   // A process can be forked into a node only if all that makes the node is its namespaces.
   std::map<int, int> descriptors(const Hardware& hardware, const Cluster& cluster) const override {
     if (!cluster.offers().has(Capability::kNamespaces)) return {};
-    return {{kForkServerDescriptor, fork_server_socket(pytorch(), hardware)}};
+    return {{kForkServerDescriptor, fork_server_socket(spec(), hardware)}};
   }
   void share_with(const Hardware& hardware, Command& rankdrill) const override {
-    share_fork_server(pytorch(), hardware, rankdrill);
+    share_fork_server(spec(), hardware, rankdrill);
   }
 
   void prepare(const Hardware& /*hardware*/, const Cluster& cluster) const override {
@@ -115,6 +123,7 @@ std::vector<WorkloadChoice> choose_pytorch_job(const WorkloadRequest& request) {
         fmt::format("{} is not a stock CUDA wheel, with its NCCL and its torchrun beside it. {}",
                     pytorch->text(), how_to_get_pytorch()));
   }
+  if (!request.framework.empty()) framework_named(request.framework).requirements(*pytorch);
   HardwareRequest hardware = request.hardware;
   if (!hardware.nccl) hardware.nccl = pytorch->nccl();
   std::vector<WorkloadChoice> choices;
@@ -124,7 +133,8 @@ std::vector<WorkloadChoice> choose_pytorch_job(const WorkloadRequest& request) {
                             .nccl = each.nccl,
                             .python = request.python,
                             .pytorch = pytorch,
-                            .preloads_nccl = request.hardware.nccl.has_value()};
+                            .preloads_nccl = request.hardware.nccl.has_value(),
+                            .framework = request.framework};
     choices.push_back({make_pytorch_job(spec), each.hardware, each.remark});
   }
   return choices;

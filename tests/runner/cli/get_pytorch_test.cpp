@@ -1,5 +1,8 @@
 // The real pip and venv, with a folder for the index and a small wheel that passes for PyTorch.
+#include <map>
+
 #include "runner/files/folders.h"
+#include "runner/machine/frameworks.h"
 #include "runner/machine/pytorch_wheels.h"
 #include "tests/support/cli.h"
 
@@ -134,6 +137,37 @@ TEST_F(GetPyTorch, GoesOnFromAFetchThatWasCutShortAndThenServesCommandsThatLackO
   EXPECT_EQ(job({"torchrun"}), from(temp / "own"));
 }
 
+TEST_F(GetPyTorch, AddsToAFetchedOneOnlyWhatItLacks) {
+  // Making a real environment takes seconds. This one's pip notes what it is asked for.
+  const fs::path home = data_home() / "pytorch/2.11";
+  python({kMakeOwnEnvironment, home, "2.11.0", "'13.0'"});
+  const fs::path packages = fs::directory_iterator(home / "lib")->path() / "site-packages";
+  write_file(packages / "pip.py", R"(
+import os, sys
+for pin in open(sys.argv[-1]) if sys.argv[1] == "install" else []:
+    print("installing", pin.split()[0])
+    os.mkdir(f"{os.path.dirname(__file__)}/{pin.split()[0].replace('==', '-')}.dist-info")
+)");
+  const std::string sizes = "# Python 3.8 to 3.99; 0.1 GB to download, and 0.2 GB installed.\n";
+  write_file(home / "pins.txt", "torch==2.11.0 --hash=a\n");
+  write_file(temp / "wheels/pytorch-2.11.txt", sizes + "spy==1 --hash=b\ntorch==2.11.0 --hash=a\n");
+  write_file(temp / "wheels/pytorch-2.16.txt", sizes + "torch==2.16.0 --hash=c\n");
+  write_file(temp / "wheels/extra-transformers.txt",
+             sizes + "accelerate==2 --hash=d\npeft==3 --hash=e\ntransformers==4 --hash=f\n");
+
+  const Result added = copy({"get-pytorch", "--framework", "transformers"});
+  ASSERT_TRUE(added.status.ok()) << added.err;
+  EXPECT_THAT(added.err, AllOf(HasSubstr("installing spy==1"), HasSubstr("installing peft==3"),
+                               testing::Not(HasSubstr("installing torch"))));
+  EXPECT_LT(added.err.find("0.1 GB"), added.err.find("[1/3] accelerate"));
+  EXPECT_THAT(added.out, HasSubstr("is now there: transformers==4, peft==3, accelerate==2"));
+  const Result again = copy({"get-pytorch", "--framework", "transformers"});
+  EXPECT_THAT(again.out, HasSubstr("Transformers with PEFT is already there"));
+  EXPECT_THAT(again.err, testing::Not(HasSubstr("installing")));
+  EXPECT_THAT(copy({"get-pytorch", "2.16", "--framework", "transformers"}).err,
+              HasSubstr("pinned for PyTorch 2.11 only"));
+}
+
 TEST_F(GetPyTorch, ANamedInterpreterComesBeforePathAndTheFlagBeforeTheVariable) {
   const fs::path flag = activate("flag", "2.16.0", "'13.2'");
   environment["RANKDRILL_PYTHON"] = activate("variable", "2.12.0", "'13.0'");
@@ -187,6 +221,19 @@ TEST_F(CliTest, EveryPackageOfAPyTorchIsPinnedByHash) {
   for (const PyTorchWheels& wheels : all) {
     EXPECT_THAT(wheels.version, testing::StartsWith(wheels.release + "."));
     EXPECT_THAT(wheels.pins, testing::Each(testing::ContainsRegex("^[^ ]+==.* --hash=sha256:")));
+  }
+  // Each extra would otherwise replace what the release or another extra had installed.
+  std::map<std::string, Strings> earlier;
+  for (const std::string& pin : all[0].pins) earlier[pin.substr(0, pin.find('='))].push_back(pin);
+  for (const Framework& framework : all_frameworks()) {
+    std::map<std::string, Strings> own;
+    for (const std::string& pin : pinned_extra(framework.name).pins) {
+      EXPECT_THAT(pin, HasSubstr(" --hash=sha256:"));
+      own[pin.substr(0, pin.find('='))].push_back(pin);
+    }
+    for (const auto& [name, pins] : own)
+      EXPECT_EQ(earlier.emplace(name, pins).first->second, pins) << name;
+    for (const std::string& name : framework.packages) EXPECT_TRUE(own.contains(name)) << name;
   }
   const Result result = rankdrill({"get-pytorch", "../2.11"});
   EXPECT_EQ(result.status.code, 2);
