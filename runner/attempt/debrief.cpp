@@ -23,13 +23,55 @@ std::string command_showing(const Line& line) {
   return source.name == "kernel" ? "dmesg" : source.name;
 }
 
+const char* how_it_ran(const Platform& platform) {
+  if (!platform.offers(Capability::kSettings))
+    return "It kept its own timeouts, but its environment cut NCCL's connection retries.";
+  if (!platform.offers(Capability::kPyTorch)) {
+    return "The timeouts were cut to seconds, and NCCL's connection retries were cut to match. "
+           "PyTorch would wait ten minutes or more.";
+  }
+  return "PyTorch and torchrun were unmodified, and every traceback, watchdog line and summary is "
+         "their own. The timeouts were cut to seconds with PyTorch's own settings, where its "
+         "default is ten minutes, and NCCL's connection retries were cut to match. A process that "
+         "failed was kept from exiting until the diagnostics had run.";
+}
+
+std::string what_was_modelled(const Plan& plan, const Platform& platform) {
+  const bool is_pytorch = platform.offers(Capability::kPyTorch);
+  if (const auto note = compiled_code_note(platform); note && !is_pytorch) {
+    return "The GPUs are virtual: their memory is a metered part of the host's, and the CPU does "
+           "their arithmetic. nvidia-smi is modelled too. " +
+           *note;
+  }
+  if (!platform.offers(Capability::kMetrics)) return "Nothing of the job itself.";
+  if (!platform.offers(Capability::kVirtualGpus)) return "The time spent on storage.";
+  std::string text =
+      "The GPU is virtual: its memory is a metered part of the host's, and the CPU does its "
+      "arithmetic. The times, rates and utilisation in a profile are estimates of what the "
+      "job's real operations would take on an A100, with a larger model.";
+  if (plan.world.settings.profile_real_delays)
+    text += " Where a step really took longer than that, the profile counts the delay.";
+  if (!is_pytorch) return text;
+  return text +
+         " The profile lines are the launcher's, and the times in the script's own step lines are "
+         "the CPU's. The memory figures are those "
+         "of PyTorch's allocator, on a GPU that is scaled down with the model: read MiB as GiB.";
+}
+
+// For a drill that turns on modelled times.
+std::string how_to_measure(const Plan& plan, const Platform& platform) {
+  const auto is_timed = [](const Goal& each) { return each.measure->timing == Measure::kByDevice; };
+  if (!platform.offers().covers({Capability::kPyTorch, Capability::kVirtualGpus}) ||
+      (plan.cause->family != "tuning" && std::ranges::none_of(plan.goals, is_timed)))
+    return "";
+  return "\nOn real GPUs, Nsight Systems measures these times, and the script marks each step and "
+         "phase for it with NVTX. On each node, run:\n"
+         "nsys profile --trace cuda,nvtx --output $(hostname) sh launch.sh";
+}
+
 std::string what_was_live(const Plan& plan, const Platform& platform) {
-  std::string text = fmt::format(
-      "The job really ran: {}. {}", platform.text(),
-      !platform.offers(Capability::kSettings)
-          ? "It kept its own timeouts, but its environment cut NCCL's connection retries."
-          : "The timeouts were cut to seconds, and NCCL's connection retries were cut to match. "
-            "PyTorch would wait ten minutes or more.");
+  std::string text =
+      fmt::format("The job really ran: {}. {}", platform.text(), how_it_ran(platform));
   if (platform.offers(Capability::kNamespaces)) return text;
   return text +
          "\nNo firewall, queue or interface of the host was touched. The nodes' names and "
@@ -143,8 +185,9 @@ std::vector<ExplainedChoice> explain_answers(const FollowUp& question,
 }
 
 std::vector<DebriefSection> lessons_of(const Plan& plan) {
+  const bool saw_pytorch = plan.world.job_offers(Capability::kPyTorch);
   std::vector<DebriefSection> all = {{"The trap", plan.lessons.trap},
-                                     {"In PyTorch", plan.lessons.in_pytorch},
+                                     {"In PyTorch", saw_pytorch ? "" : plan.lessons.in_pytorch},
                                      {"How to confirm it", plan.lessons.check},
                                      {"How it was fixed", plan.lessons.remedy},
                                      {"How to prevent it", plan.lessons.prevention}};
@@ -163,21 +206,7 @@ std::vector<DebriefSection> what_was_real(const Plan& plan, const Platform& plat
          "got the same replacement. The files were merged by their own timestamps, and those "
          "clocks may disagree."}};
   }
-  std::string modelled =
-      !platform.offers(Capability::kVirtualGpus)
-          ? "The time spent on storage."
-          : "The GPU is virtual: its memory is a metered part of the host's, and the CPU does its "
-            "arithmetic. The times, rates and utilisation in a profile are estimates of what the "
-            "job's real operations would take on an A100, with a larger model.";
-  if (platform.offers(Capability::kVirtualGpus) && plan.world.settings.profile_real_delays)
-    modelled += " Where a step really took longer than that, the profile counts the delay.";
-  if (!platform.offers(Capability::kMetrics)) modelled = "Nothing of the job itself.";
-  if (const auto note = compiled_code_note(platform)) {
-    modelled =
-        "The GPUs are virtual: their memory is a metered part of the host's, and the CPU does "
-        "their arithmetic. nvidia-smi is modelled too. " +
-        *note;
-  }
+  std::string modelled = what_was_modelled(plan, platform);
   std::string staged =
       "The drill writes the kernel log, because its nodes have no kernel of their own.";
   for (const faults::Fault* fault : plan.faults) {
@@ -185,7 +214,26 @@ std::vector<DebriefSection> what_was_real(const Plan& plan, const Platform& plat
     if (!fault->caveats.staged.empty())
       staged += fmt::format(" In this drill: {}", fault->caveats.staged);
   }
-  return {{"Live", what_was_live(plan, platform)}, {"Modelled", modelled}, {"Staged", staged}};
+  return {{"Live", what_was_live(plan, platform)},
+          {"Modelled", modelled + how_to_measure(plan, platform)},
+          {"Staged", staged}};
+}
+
+std::string command_to_play_again(const Plan& plan, const Platform& platform) {
+  const std::optional<Scenario> shipped = builtin_scenario(plan.scenario);
+  if (plan.recorded || !platform.offers(Capability::kSettings) || !shipped ||
+      shipped->text() != plan.source)
+    return "";
+  std::string command = fmt::format("rankdrill drill {} --seed {} --workload {}", plan.scenario,
+                                    plan.seed, platform.workload->name());
+  if (const std::string& framework = platform.workload->spec().framework; !framework.empty())
+    command += " --framework " + framework;
+  if (plan.level != Difficulty::kEasy) command += " --difficulty " + name_of(plan.level);
+  const Layout layout = plan.world.layout;
+  if (layout.nodes != Layout{}.nodes) command += fmt::format(" --nodes {}", layout.nodes);
+  if (layout.gpus_per_node != Layout{}.gpus_per_node)
+    command += fmt::format(" --gpus-per-node {}", layout.gpus_per_node);
+  return command;
 }
 
 std::optional<Scenario> live_drill_for(const Plan& plan) {

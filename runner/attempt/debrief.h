@@ -38,6 +38,9 @@ std::vector<DebriefSection> lessons_of(const Plan& plan);
 // Titled "Live", "Modelled" and "Staged" or, for a recording, "Recorded" and "Changed".
 std::vector<DebriefSection> what_was_real(const Plan& plan, const Platform& platform);
 
+// The same drill on the same workload. Empty unless its scenario and its job come with rankdrill.
+std::string command_to_play_again(const Plan& plan, const Platform& platform);
+
 // Of a recording, the built-in scenario that has the same cause, if there is one.
 std::optional<Scenario> live_drill_for(const Plan& plan);
 

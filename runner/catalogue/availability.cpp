@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "runner/machine/pytorch_wheels.h"
+
 namespace rankdrill {
 namespace {
 
@@ -30,8 +32,14 @@ void add_needs(const Plan& plan, NeedList& needs) {
   if (plan.next) add_needs(*plan.next, needs);
 }
 
-// No flag makes up for what a workload lacks.
+// It names no fault, since a learner who was given a code will go on to play the drill.
+std::string how_to_play_on_pytorch() {
+  return "this drill needs the PyTorch job (--workload pytorch). " + how_to_get_pytorch();
+}
+
 std::string refusal(const Need& need, const Platform& platform) {
+  if (need.capability == Capability::kPyTorch && platform.offers(Capability::kSettings))
+    return how_to_play_on_pytorch();
   const std::string text = fmt::format("{} needs {}", need.whose, describe(need.capability));
   if (kWorkloadCapabilities.has(need.capability))
     return text + "; 'rankdrill list --where' shows which drills run on which workload";
@@ -40,6 +48,15 @@ std::string refusal(const Need& need, const Platform& platform) {
       return text + "; use --device " + each.name;
   }
   return cluster_refusal(*platform.cluster, need.capability);
+}
+
+bool fits_in_memory(const Plan& plan, const Platform& platform) {
+  try {
+    suited_to(plan, platform).check_memory(plan.world);
+    return true;
+  } catch (const CannotRun&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -75,14 +92,39 @@ std::optional<std::string> why_unavailable(const Plan& plan, const Platform& pla
 }
 
 const Platform& suited_to(const Plan& plan, const Platform& platform) {
+  if (platform.other_workload &&
+      plan.world.workload.scenario_key != platform.workload->profile().scenario_key)
+    return suited_to(plan, *platform.other_workload);
   return platform.fallback && unmet_need(plan, platform.offers()) ? *platform.fallback : platform;
+}
+
+const Platform& workload_for_drill(const Scenario& scenario, Seed seed, Layout layout,
+                                   const Platform& platform) {
+  if (!platform.other_workload || !scenario.fits(seed, layout)) return platform;
+  const WorkloadProfile profile = platform.workload->profile();
+  if (!scenario.is_written_for(profile.scenario_key)) return *platform.other_workload;
+  const Plan plan = scenario.plan(seed, layout, Difficulty::kEasy, profile);
+  if (!why_unavailable(plan, platform) && fits_in_memory(plan, platform)) return platform;
+  // If the other cannot run it either, this one's refusal says what is really missing.
+  return needs_pytorch(scenario, layout) ? platform : *platform.other_workload;
+}
+
+bool needs_pytorch(const Scenario& scenario, Layout layout) {
+  for (int variant = 0; variant < scenario.variants; ++variant) {
+    if (!scenario.fits(variant, layout)) return false;
+    const Plan plan = scenario.plan(variant, layout);
+    const std::optional<Need> need = unmet_need(plan, plan.world.workload.offers);
+    if (!need || need->capability != Capability::kPyTorch) return false;
+  }
+  return true;
 }
 
 std::optional<Plan> available_plan(const Scenario& scenario, Seed seed, Layout layout,
                                    const Platform& platform) {
   if (!scenario.fits(seed, layout)) return std::nullopt;
-  Plan plan = scenario.plan(seed, layout, Difficulty::kEasy, platform.workload->profile());
-  if (why_unavailable(plan, platform)) return std::nullopt;
+  const Platform& chosen = workload_for_drill(scenario, seed, layout, platform);
+  Plan plan = scenario.plan(seed, layout, Difficulty::kEasy, chosen.workload->profile());
+  if (why_unavailable(plan, chosen)) return std::nullopt;
   return plan;
 }
 

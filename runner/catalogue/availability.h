@@ -22,8 +22,14 @@ Capabilities needs_of_faults(const Plan& plan);
 // That as a message, with what would do. It also covers anything that this machine lacks.
 std::optional<std::string> why_unavailable(const Plan& plan, const Platform& platform);
 
-// The platform itself or, if `auto` chose real GPUs and they will not do, its fallback.
+// Of what `auto` chose, the workload that the plan was made for. If that is on real GPUs and they
+// will not do, its fallback.
 const Platform& suited_to(const Plan& plan, const Platform& platform);
+// The platform itself or, if it cannot run this drill or hold it in memory, its other workload.
+const Platform& workload_for_drill(const Scenario& scenario, Seed seed, Layout layout,
+                                   const Platform& platform);
+// Whether the built-in job cannot show this scenario's fault in any variant.
+bool needs_pytorch(const Scenario& scenario, Layout layout = {});
 
 // The seed's plan, if the layout can hold it and the platform can run it.
 std::optional<Plan> available_plan(const Scenario& scenario, Seed seed, Layout layout,

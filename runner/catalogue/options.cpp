@@ -15,12 +15,17 @@ std::vector<Option> offered_options(const Plan& plan) {
   Random random(plan.seed, plan.scenario + " offered");
 
   const bool close = plan.level == Difficulty::kMedium;
-  const std::vector<CauseGroup> close_groups = close_groups_of(*plan.cause, plan.own_causes());
-  std::vector<CauseGroup> groups =
-      close ? close_groups : wide_groups_of(*plan.cause, plan.own_causes());
   const auto is_offered = [&](const Cause* cause) {
     return std::ranges::count(options, cause, &Option::cause) > 0;
   };
+  std::vector<CauseGroup> close_groups = close_groups_of(*plan.cause, plan.own_causes());
+  // Such a group is no part of this drill on any other job.
+  std::erase_if(close_groups, [&](const CauseGroup& group) {
+    return std::ranges::any_of(
+        group, [&](const Cause* each) { return each->needs_pytorch && !is_offered(each); });
+  });
+  std::vector<CauseGroup> groups =
+      close ? close_groups : wide_groups_of(*plan.cause, plan.own_causes());
   // An instructor's own scenario need not offer a whole group.
   std::erase_if(groups,
                 [&](const CauseGroup& group) { return !std::ranges::all_of(group, is_offered); });

@@ -60,9 +60,16 @@ Selection read_code(std::string_view code, const std::vector<Scenario>& scenario
                   code));
 }
 
+std::vector<Scenario> scenarios_to_draw_from(std::vector<Scenario> scenarios,
+                                             const Platform& platform) {
+  if (!platform.offers(Capability::kPyTorch))
+    std::erase_if(scenarios, [](const Scenario& each) { return each.cause->needs_pytorch; });
+  return scenarios;
+}
+
 Selection pick_next(const std::vector<Scenario>& scenarios, Seed seed, Layout layout,
                     const Platform& platform) {
-  std::vector<Scenario> order = scenarios;
+  std::vector<Scenario> order = scenarios_to_draw_from(scenarios, platform);
   Random(seed, "next").shuffle(order);
   for (const Scenario& scenario : order) {
     if (available_plan(scenario, seed, layout, platform)) return {scenario, seed};

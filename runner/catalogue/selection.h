@@ -23,6 +23,11 @@ Selection read_code(std::string_view code, const std::vector<Scenario>& scenario
 inline constexpr const char* kNothingToPick =
     "no scenario runs on so few nodes; use --nodes 2 or more";
 
+// Without those that need PyTorch, unless the platform has it, so that they do not change what a
+// seed picks from the rest.
+std::vector<Scenario> scenarios_to_draw_from(std::vector<Scenario> scenarios,
+                                             const Platform& platform);
+
 // Picks by the seed, passing over scenarios that `layout` cannot hold or `platform` cannot run.
 Selection pick_next(const std::vector<Scenario>& scenarios, Seed seed, Layout layout,
                     const Platform& platform = {});

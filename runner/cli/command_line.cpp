@@ -164,7 +164,6 @@ class CommandBuilder {
     count("--gpu-memory-mib",
           fmt::format("The memory of each virtual GPU, in MiB (default {})", own.gpu_memory_mib),
           WorkloadProfile::kMostGpuMemoryMib, own.gpu_memory_mib);
-    python();
     return platform_flags();
   }
 
@@ -183,8 +182,10 @@ class CommandBuilder {
     flag("--share-gpus", "Use real GPUs even if something else is running on them",
          request_.platform.shares_gpus);
     choice("--workload", PlatformRequest::workloads(),
-           "The training job that is run (default auto)", request_.platform.workload);
+           "The training job (default auto: PyTorch for play, if it is there)",
+           request_.platform.workload);
     framework("Run the PyTorch job on this framework, for the fine-tuning drills");
+    python();
     choice("--device", PlatformRequest::devices(),
            "Real GPUs, or virtual ones that compute on the CPU (default auto)",
            request_.platform.device);
@@ -334,7 +335,6 @@ void define_command_line(CLI::App& app, Request& request) {
       .flag("--gpu-check", "Test this machine's GPUs; drills use them once the test has passed",
             request.gpu_check)
       .own_folder()
-      .python()
       .platform_flags();
   CommandBuilder(app, request, "get-nccl", "Download NVIDIA's NCCL into your data folder",
                  get_nccl_command)

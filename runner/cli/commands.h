@@ -28,5 +28,7 @@ std::vector<fs::path> logs_named_by(const Request& request);
 bool run_gpu_check(Screen& screen, PlatformRequest request);
 // Asks once on a machine, and only at a terminal.
 void offer_gpu_check(Screen& screen, const PlatformRequest& request);
+// The same for downloading PyTorch, if `auto` would find none.
+void offer_pytorch(Screen& screen, const PlatformRequest& request);
 
 }  // namespace rankdrill

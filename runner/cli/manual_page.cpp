@@ -42,10 +42,24 @@ checks what this machine can run, and
 .B rankdrill get\-nccl
 downloads NCCL if the machine has none.
 .PP
-You can also break your own PyTorch job.
-Run
 .B rankdrill get\-pytorch
-once, and then give your command after
+downloads PyTorch.
+From then on,
+.B serve
+and a
+.B drill
+in a terminal break a training script on stock PyTorch, under torchrun.
+Until then they break a small built-in job, which
+.BR run ,
+.B verify
+and a
+.B drill
+with piped input go on using.
+.B \-\-workload
+chooses either.
+.PP
+You can also break your own PyTorch job.
+Give your command after
 .BR \-\- :
 .PP
 .RS
@@ -71,7 +85,7 @@ names one.
 .TP
 .B RANKDRILL_PYTHON
 A Python interpreter that has PyTorch.
-It runs your own job on the virtual GPU, unless
+It runs the PyTorch job, and your own job on the virtual GPU, unless
 .B \-\-python
 names another.
 .TP

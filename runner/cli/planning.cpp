@@ -37,7 +37,9 @@ Plan plan_on(Screen& screen, const Platform& platform, const Request& request,
   if (!request.seed && !request.code)
     selection.seed =
         first_available_seed(selection.scenario, selection.seed, request.layout, platform);
-  Plan plan = plan_of(request, selection, platform.workload->profile());
+  const Platform& chosen =
+      workload_for_drill(selection.scenario, selection.seed, request.layout, platform);
+  Plan plan = plan_of(request, selection, chosen.workload->profile());
   // Where the drill is a surprise, measuring for some faults alone would give them away.
   const bool is_measured = plan.world.needs_measuring || request.scenarios.empty();
   if (!is_measured || !can_be_measured(platform) || why_unavailable(plan, platform)) return plan;

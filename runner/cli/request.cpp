@@ -42,15 +42,18 @@ void check_platform_flags(const PlatformRequest& platform, const CLI::App& comma
       refuse(command, each.own_flags, "needs --cluster " + each.name);
   }
   const WorkloadEntry& workload = workload_for(platform.workload, platform.command);
+  const std::string& name = command.get_name();
+  const bool looks_for_pytorch =
+      name == "doctor" || (platform.workload == "auto" && (name == "drill" || name == "serve"));
   for (const WorkloadEntry& other : all_workloads()) {
     Strings flags = other.own_flags;
-    // doctor runs no job, and checks the interpreter that --python names.
     std::erase_if(flags, [&](const std::string& flag) {
-      return std::ranges::count(workload.own_flags, flag) > 0 || command.get_name() == "doctor";
+      return std::ranges::count(workload.own_flags, flag) > 0 ||
+             (flag == "--python" && looks_for_pytorch);
     });
     refuse(command, flags,
            other.takes_command ? "is for your own job, given as: -- COMMAND"
-                               : "needs --workload " + other.name);
+                               : "is for your own job, or for --workload " + other.name);
   }
   if (workload.takes_command) {
     if (command.get_option_no_throw("--fire-on") == nullptr)

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "runner/evidence/line_order.h"
+#include "runner/evidence/shared_log.h"
 #include "runner/files/log_capture.h"
 #include "sim/control.h"
 
@@ -29,8 +30,9 @@ void time_by_arrival(std::span<Line> lines, const Arrivals& arrivals) {
   for (std::size_t i = lines.size(); i-- > 0;) {
     Line& line = lines[i];
     const auto after = arrivals.upper_bound(line.line_in_file);
-    if (!line.time.empty() && !line.source->is_shared_by_ranks()) {
-      next_stamp = line.time;
+    if (!line.time.empty() && line.source->name != "command") {
+      // Among several writers, a line that comes later may well have been stamped earlier.
+      if (!line.source->is_shared_by_ranks()) next_stamp = line.time;
     } else if (after != arrivals.begin()) {
       line.time = std::prev(after)->second;
       line.time_is_arrival = true;
@@ -55,7 +57,8 @@ Evidence::Evidence(const RunPaths& paths, AddressMap address_map)
     : address_map_(std::move(address_map)), sources_(sources_under(paths, paths.logs())) {
   sources_.push_back(source_at(paths.settings().filename()));
   std::ranges::move(sources_under(paths, paths.evidence()), std::back_inserter(sources_));
-  for (const Source& source : sources_) add_lines(paths, source);
+  // A log that ranks share adds a source for each of them.
+  for (std::size_t i = 0, files = sources_.size(); i < files; ++i) add_lines(paths, sources_[i]);
 
   const auto logs_end =
       std::ranges::find_if(lines_, [](const Line& l) { return !l.source->is_log; });
@@ -80,6 +83,7 @@ void Evidence::number_lines() {
 
 void Evidence::add_lines(const RunPaths& paths, const Source& source) {
   const std::size_t first = lines_.size();
+  SharedLog log(source, sources_);
   int line_in_file = 0;
   for (std::string& text : split_lines(read_file(paths.root / source.path))) {
     ++line_in_file;
@@ -89,8 +93,9 @@ void Evidence::add_lines(const RunPaths& paths, const Source& source) {
     // A diagnostic's first line says when its command ran.
     std::string time = source.is_log || lines_.size() == first ? std::string(timestamp_of(text))
                                                                : lines_[first].time;
+    const Source* writer = log.source_of(text);
     lines_.push_back(
-        {0, &source, line_in_file, std::move(time), std::move(text), std::move(nominal)});
+        {0, writer, line_in_file, std::move(time), std::move(text), std::move(nominal)});
   }
   if (source.is_log)
     time_by_arrival(std::span(lines_).subspan(first),

@@ -28,7 +28,11 @@ const Line* first_match(const Sign& sign, const Evidence& evidence) {
 
 // The position of the first of the sign's facts that the line shows.
 std::optional<std::size_t> fact_shown(const Sign& sign, const Line& line) {
-  return sign.facts->match(nominal_text(line), {line.source->node, line.source->rank});
+  // A cited line is judged alone, so a shared log's other lines must not say whose it is.
+  const Source& source = *line.source;
+  const bool is_shared = source.is_shared_by_ranks() && !source.is_recorded;
+  return sign.facts->match(nominal_text(line),
+                           {source.node, is_shared ? std::nullopt : source.rank});
 }
 
 // The first of `lines` that matches the earliest alternative of "A|B" that any of them does.

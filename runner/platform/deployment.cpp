@@ -99,6 +99,18 @@ void Deployment::reset_for_rerun() {
   if (platform_.offers(Capability::kSettings)) read_edited_settings();
 }
 
+bool Deployment::has_edited_code() const {
+  bool is_edited = false;
+  execute_everywhere(
+      [&](const Node& node) {
+        return fmt::format(
+            R"(find {0}/workspace -cnewer {0}{1} \( -name '*.py' -o -path {0}{2} \))",
+            host(node).root, kBuiltMark, node_path::kLaunchScript);
+      },
+      [&](const Node& /*node*/, const std::string& files) { is_edited |= !files.empty(); });
+  return is_edited;
+}
+
 // A learner may have put a secret in job.env.
 void Deployment::mask_edited_variables() {
   std::vector<NamedValue> given = given_by_the_user();

@@ -24,6 +24,8 @@ class Deployment final : public Cluster {
   // Clears what the last job wrote, so that the next does all its steps, and reads the master's
   // settings, which may have been edited. Everything else stays as it is. Every node must be up.
   void reset_for_rerun();
+  // Whether a Python file or the launch script has been changed on any node since it was built.
+  bool has_edited_code() const;
 
  private:
   Deployment(const World& nominal, const Platform& platform, const fs::path& hidden_folder,

@@ -8,8 +8,38 @@
 #include "base/errors.h"
 #include "base/spelling.h"
 #include "runner/machine/resources.h"
+#include "runner/workload/command/interpreter.h"
 
 namespace rankdrill {
+namespace {
+
+Platform with_remark(Platform platform, const std::string& remark) {
+  platform.remark += (platform.remark.empty() ? "" : "; ") + remark;
+  if (platform.fallback)
+    platform.fallback = std::make_shared<Platform>(with_remark(*platform.fallback, remark));
+  return platform;
+}
+
+// Nothing if there is no PyTorch for CUDA. Throws CannotRun if there is one that cannot be used.
+std::optional<Platform> pytorch_platform(PlatformRequest request) {
+  const std::optional<PyTorch> pytorch = default_pytorch(request.python);
+  if (!request.python && (!pytorch || pytorch->cuda_major == 0)) return std::nullopt;
+  request.workload = pytorch_workload();
+  request.python = pytorch.value().python;
+  return choose_platform(request);
+}
+
+// A machine that has only PyTorch still has the NCCL that came with it.
+Platform built_in_beside(const Platform& pytorch, PlatformRequest request) {
+  try {
+    return choose_platform(request);
+  } catch (const CannotRun&) {
+    request.nccl = pytorch.workload->spec().nccl.library;
+    return choose_platform(request);
+  }
+}
+
+}  // namespace
 
 Strings PlatformRequest::workloads() {
   Strings names = {"auto"};
@@ -56,6 +86,16 @@ Strings Platform::arguments() const {
   return all;
 }
 
+// Only a sandbox's nodes can be entered by a process that was started outside them.
+void Platform::share_with(Command& rankdrill) const {
+  if (offers(Capability::kNamespaces)) workload->share_with(*hardware, rankdrill);
+}
+
+void Platform::start_loading() const {
+  Command never_run;
+  share_with(never_run);
+}
+
 int Platform::slowness(Layout layout) const {
   const int ranks_at_full_speed = 2 * usable_cores();
   const int crowding = (layout.world_size() + ranks_at_full_speed - 1) / ranks_at_full_speed;
@@ -94,6 +134,13 @@ NcclRelease Platform::second_nccl() const {
   return rankdrill::second_nccl(*hardware, workload->spec().nccl);
 }
 
+const std::string& pytorch_workload() {
+  const auto runs_pytorch = [](const WorkloadEntry& each) {
+    return each.make({each.name})->profile().offers.has(Capability::kPyTorch);
+  };
+  return std::ranges::find_if(all_workloads(), runs_pytorch)->name;
+}
+
 Platform choose_platform(const PlatformRequest& request) {
   request.command.check();
   const ClusterChoice cluster = choose_cluster({request.cluster, request.slurm});
@@ -109,6 +156,24 @@ Platform choose_platform(const PlatformRequest& request) {
   Platform platform = platform_of(choices.front());
   if (choices.size() > 1) platform.fallback = std::make_shared<Platform>(platform_of(choices[1]));
   return platform;
+}
+
+Platform choose_platform_to_play(const PlatformRequest& request) {
+  if (!request.leaves_workload_open()) return choose_platform(request);
+  std::optional<Platform> platform;
+  try {
+    platform = pytorch_platform(request);
+  } catch (const CannotRun&) {
+    if (request.python) throw;
+    return with_remark(choose_platform(request),
+                       "the built-in job, because PyTorch cannot be used here; 'rankdrill doctor' "
+                       "says why");
+  }
+  if (!platform) return choose_platform(request);
+  // The reason is left out, since it would say something of the fault.
+  platform->other_workload = std::make_shared<Platform>(
+      with_remark(built_in_beside(*platform, request), "the built-in job, in place of PyTorch"));
+  return *platform;
 }
 
 }  // namespace rankdrill

@@ -31,6 +31,8 @@ struct PlatformRequest {
   // These can be told before anything is chosen.
   WorkloadProfile workload_profile() const;
   bool has_local_nodes() const;
+  // Whether the user has named neither a workload nor a command.
+  bool leaves_workload_open() const { return workload == "auto" && command.words.empty(); }
 };
 
 // Each part's default is the built-in job, on the virtual GPU, in a sandbox.
@@ -41,6 +43,8 @@ struct Platform {
   std::string remark;  // On why `auto` chose as it did.
   // Where `auto` chose real GPUs, the same with the virtual GPU, for the drills that need it.
   std::shared_ptr<const Platform> fallback;
+  // Where `auto` chose the PyTorch job, the built-in one, for the drills that PyTorch cannot run.
+  std::shared_ptr<const Platform> other_workload;
 
   Capabilities offers() const {
     return workload->profile().offers | hardware->offers() | cluster->offers();
@@ -52,6 +56,11 @@ struct Platform {
   // The last arguments of a rankdrill that is to run on the same.
   Strings arguments() const;
 
+  // Lets such a rankdrill use what this one has loaded for the workload.
+  void share_with(Command& rankdrill) const;
+  // Starts that loading now, so that the first job need not wait for it.
+  void start_loading() const;
+
   // By how much to stretch deadlines: real GPUs start slowly, and so do many ranks on few cores.
   int slowness(Layout layout) const;
   // Throws CannotRun if this machine has too little for the job.
@@ -60,8 +69,13 @@ struct Platform {
   NcclRelease second_nccl() const;
 };
 
+// The name of the workload that `auto` prefers for playing.
+const std::string& pytorch_workload();
+
 // Tries what it chooses on this machine. Throws BadInput, and CannotRun, which says what is
 // missing.
 Platform choose_platform(const PlatformRequest& request);
+// The same for playing, where `auto` is the PyTorch job if this machine can run it.
+Platform choose_platform_to_play(const PlatformRequest& request);
 
 }  // namespace rankdrill

@@ -7,7 +7,7 @@
 
 namespace rankdrill {
 
-// The remark and the fallback are left out.
+// The remark, the fallback and the other workload are left out.
 void to_json(nlohmann::json& json, const Platform& platform);
 void from_json(const nlohmann::json& json, Platform& platform);
 

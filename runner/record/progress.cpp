@@ -66,7 +66,8 @@ OrderedJson causes_json(const Mastery& mastery) {
                     {"attempts", standing.attempts},
                     {"right", standing.right},
                     {"box", standing.box},
-                    {"due", standing.is_due()}});
+                    {"due", standing.is_due()},
+                    {"needs_pytorch", cause.needs_pytorch}});
   }
   return json;
 }

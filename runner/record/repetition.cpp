@@ -66,7 +66,8 @@ Selection next_drill(const std::vector<Scenario>& scenarios,
   const auto drill_of = [&](const Cause& cause) {
     return drill_for(cause, scenarios, history, seed, target);
   };
-  std::vector<CauseCandidate> candidates = candidates_in(scenarios);
+  std::vector<CauseCandidate> candidates =
+      candidates_in(scenarios_to_draw_from(scenarios, target.platform));
   // A missed cause that cannot run here would stay missed, and bring its look-alikes back for ever.
   std::erase_if(candidates, [&](const CauseCandidate& each) {
     return mastery.of(*each.cause).box == CauseMastery::kMissed && !drill_of(*each.cause);

@@ -8,6 +8,7 @@
 
 #include "base/random.h"
 #include "runner/files/folders.h"
+#include "runner/machine/pytorch_wheels.h"
 
 namespace rankdrill {
 
@@ -23,27 +24,40 @@ std::vector<Track> all_tracks() {
   }
 }
 
+bool needs_pytorch(const Track& track) {
+  return std::ranges::all_of(track.scenarios, [](const std::string& id) {
+    const std::optional<Scenario> scenario = builtin_scenario(id);
+    return scenario && scenario->cause->needs_pytorch;
+  });
+}
+
 std::vector<Selection> drills_of(const Track& track, Seed seed, const DrillTarget& target) {
+  // Shuffled first, so that those who can run different drills get the rest in the same order.
+  Strings ids = track.scenarios;
+  Random(seed, "track").shuffle(ids);
   std::vector<Selection> drills;
-  for (const std::string& id : track.scenarios) {
+  for (const std::string& id : ids) {
     const std::optional<Scenario> scenario = builtin_scenario(id);
     if (!scenario)
       throw CannotRun(fmt::format("the track '{}' lists '{}', which is no scenario", track.id, id));
     if (const auto plan = target.plan_for(*scenario, seed))
       drills.push_back({*scenario, plan->seed});
   }
+  if (drills.empty() && !target.platform.offers(Capability::kPyTorch) && needs_pytorch(track)) {
+    throw CannotRun(fmt::format("the track '{}' needs the PyTorch job (--workload pytorch). {}",
+                                track.id, how_to_get_pytorch()));
+  }
   if (drills.empty()) {
     throw CannotRun(fmt::format(
         "no drill of the track '{}' runs here; 'rankdrill list --where' shows what each needs",
         track.id));
   }
-  Random(seed, "track").shuffle(drills);
   return drills;
 }
 
 std::vector<Selection> exam_drills(const std::vector<Scenario>& scenarios, Seed seed,
                                    const DrillTarget& target) {
-  std::vector<Scenario> left = scenarios;
+  std::vector<Scenario> left = scenarios_to_draw_from(scenarios, target.platform);
   // A healthy job is the only member of its family, so it would appear in most exams.
   std::erase_if(left, [](const Scenario& each) { return each.cause->no_fault; });
   Random random(seed, "exam");

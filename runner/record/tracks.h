@@ -13,6 +13,9 @@ struct Track {
 // The built-in tracks.
 std::vector<Track> all_tracks();
 
+// Whether every drill of it does.
+bool needs_pytorch(const Track& track);
+
 // Those of its drills that can run there, in an order that the seed picks, so that a drill's place
 // does not name it. Throws CannotRun if there are none.
 std::vector<Selection> drills_of(const Track& track, Seed seed, const DrillTarget& target);

@@ -30,7 +30,16 @@ void check_request(const RoomRequest& request) {
 
 std::optional<std::string> why_not(const Scenario& scenario, Seed seed, const DrillTarget& target) {
   if (!scenario.fits(seed, target.layout)) return "this drill does not run on the server's layout";
-  return why_unavailable(scenario.plan(seed, target.layout), target.platform);
+  const WorkloadProfile profile = target.platform.workload->profile();
+  return why_unavailable(scenario.plan(seed, target.layout, Difficulty::kEasy, profile),
+                         target.platform);
+}
+
+// All the variants of a round run on one workload.
+DrillTarget target_for(const Scenario& scenario, Seed seed, const DrillTarget& target) {
+  if (!target.platform.other_workload) return target;
+  const Seed first = first_available_seed(scenario, seed, target.layout, target.platform);
+  return {target.layout, workload_for_drill(scenario, first, target.layout, target.platform)};
 }
 
 // A room keeps its own copy, as it does of a scenario's text, since the instructor's may be edited.
@@ -61,7 +70,7 @@ RoomPlanner::RoomPlanner(std::vector<Scenario> scenarios, Layout layout, const P
       recordings_(std::move(recordings)) {
   for (const Scenario& each : scenarios_) {
     const Seed seed = first_available_seed(each, 0, layout, platform);
-    items_.push_back({&each, why_not(each, seed, target_)});
+    items_.push_back({&each, why_not(each, seed, target_for(each, seed, target_))});
   }
 }
 
@@ -164,11 +173,15 @@ DrillPick RoomPlanner::pick_named(const std::string& id, Seed seed, bool own_see
 
 DrillPick RoomPlanner::pick(const Selection& selection, bool own_seeds) const {
   const Scenario& scenario = selection.scenario;
+  const DrillTarget target = target_for(scenario, selection.seed, target_);
   DrillPick pick{scenario.id, scenario.text(), selection.seed, scenario.variants};
+  pick.workload = target.platform.workload->name();
+  pick.framework = target.platform.workload->spec().framework;
+  pick.cuda_major = target.platform.workload->profile().cuda_major;
   std::optional<std::string> reason;
   for (int variant = 0; variant < scenario.variants && (own_seeds || pick.offsets.empty());
        ++variant) {
-    reason = why_not(scenario, selection.seed + variant, target_);
+    reason = why_not(scenario, selection.seed + variant, target);
     if (!reason) pick.offsets.push_back(variant);
   }
   if (pick.offsets.empty()) throw BadInput(reason.value());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runner/catalogue/availability.h"
 #include "runner/room/rules/admission.h"
 #include "runner/room/rules/secrets.h"
 #include "runner/room/rules/wanted_runs.h"
@@ -173,7 +174,8 @@ void RoomService::note_activity(const TeamActions& actions, std::string_view wha
 
 int RoomService::run_command(const TeamActions& actions, const ToolCall& call) {
   actions.require(LearnerAction::kUseNodes);
-  call.check(platform(), actions.room.plan(actions.work.incident)->world);
+  const auto plan = actions.room.plan(actions.work.incident);
+  call.check(suited_to(*plan, platform()), plan->world);
   WorkerProcess* worker = queue().worker({actions.room.state.id, actions.work.runs.front()});
   only_if(worker != nullptr && worker->is_live(),
           "the nodes are not up; their saved output is still here");

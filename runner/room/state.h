@@ -24,6 +24,9 @@ struct DrillPick {
   // For a recording, the run folder that holds a copy of its logs. `source` is then its answer.
   std::string recording;
   std::size_t lines = 0;
+  // The job that it runs on, and what its plans must know of the PyTorch that the server had.
+  std::string workload = "built-in", framework;
+  int cuda_major = WorkloadProfile::kOldestCudaMajor;
 
   bool is_recording() const { return !recording.empty(); }
   // The nth seed from `seed` that can run here.

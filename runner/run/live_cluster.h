@@ -17,7 +17,7 @@ class LiveCluster {
   // Throws BadInput if one of them is down.
   RunResult run(const RunSetup& setup);
 
-  const Cluster& nodes() const { return cluster_; }
+  const Deployment& nodes() const { return cluster_; }
   bool is_up(const Node& node) const { return cluster_.is_up(node); }
   // Whether they have all gone, as they do when left alone for too long.
   bool has_expired() const;

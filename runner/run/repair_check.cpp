@@ -107,7 +107,8 @@ void append_new(Strings& clauses, const Strings& more) {
 }
 
 // The ranks have said how they were started, whichever file or flag made it so.
-Strings by_what_ranks_report(const Plan& plan, const RunResult& rerun, const Cluster& cluster) {
+Strings by_what_ranks_report(const Plan& plan, const RunResult& rerun, const Cluster& cluster,
+                             bool has_edited_code) {
   const World& world = cluster.world();
   const int world_size = world.layout.world_size();
   const std::vector<Settings> accepted = accepted_settings(plan);
@@ -119,17 +120,23 @@ Strings by_what_ranks_report(const Plan& plan, const RunResult& rerun, const Clu
   if (rerun.outcome == Outcome::kCompleted)
     append_new(clauses, stalled_learning(accepted, rerun.state));
   const DataCheck data(plan.world);
+  // The job as it was written would have failed on a missing file that it needed.
+  const auto absent = has_edited_code && rerun.outcome == Outcome::kCompleted
+                          ? DataCheck::kMustBeThere
+                          : DataCheck::kMayBeAbsent;
   for (int number = 0; number < world_size; ++number) {
     const RankState& rank = rerun.state.ranks[number];
-    if (!rank.start) continue;  // The second fault of a compound incident has stopped it.
+    if (!rank.start && rerun.outcome == Outcome::kCompleted)
+      append_new(clauses, {"its ranks no longer tell the job monitor how they were started"});
+    if (!rank.start) continue;  // The second fault of a compound incident may have stopped it.
     const Settings ran = Settings::from_text(rank.start->settings);
     append_new(clauses, changed_settings(accepted, ran));
     const int steps =
         rerun.outcome == Outcome::kCompleted ? rank.latest.step : steps_due(ran, world_size);
     append_new(clauses, work_left_undone(accepted, ran, steps, world_size));
-    if (world.local_rank(number) == 0)  // It would have failed on a missing file that it needed.
-      append_new(clauses, data.changes_on(cluster, world.node_of(number), rank.start->data, ran,
-                                          DataCheck::kMayBeAbsent));
+    if (world.local_rank(number) == 0)
+      append_new(clauses,
+                 data.changes_on(cluster, world.node_of(number), rank.start->data, ran, absent));
   }
   return clauses;
 }
@@ -181,9 +188,11 @@ Strings by_how_it_is_started(const Plan& plan, const RunResult& rerun, const Clu
 
 }  // namespace
 
-Strings departures_from(const Plan& plan, const RunResult& rerun, const Cluster& cluster) {
-  return plan.world.job_offers(Capability::kMetrics) ? by_what_ranks_report(plan, rerun, cluster)
-                                                     : by_how_it_is_started(plan, rerun, cluster);
+Strings departures_from(const Plan& plan, const RunResult& rerun, const Cluster& cluster,
+                        bool has_edited_code) {
+  return plan.world.job_offers(Capability::kMetrics)
+             ? by_what_ranks_report(plan, rerun, cluster, has_edited_code)
+             : by_how_it_is_started(plan, rerun, cluster);
 }
 
 }  // namespace rankdrill

@@ -17,12 +17,12 @@ class RepairCosts {
   RepairCosts(const Plan& plan, const RunResult& first, const RunResult& repaired)
       : plan_(plan), first_(first), repaired_(repaired) {}
 
-  Strings all() {
+  Strings all(bool has_edited_code) {
     firewall();
     transports();
     checkpoints();
     timeout();
-    leak();
+    if (!has_edited_code) leak();
     return costs_;
   }
 
@@ -102,7 +102,6 @@ class RepairCosts {
         after_.collective_timeout_ms, before_.collective_timeout_ms));
   }
 
-  // No repair by hand reaches the training code.
   void leak() {
     const auto is_the_cause = [&](const Patch& each) { return each.hook.name == plan_.cause->id; };
     if (plan_.cause->family != "memory" || std::ranges::none_of(plan_.world.patches, is_the_cause))
@@ -120,8 +119,9 @@ class RepairCosts {
 
 }  // namespace
 
-Strings costs_of_repair(const Plan& plan, const RunResult& first, const RunResult& repaired) {
-  return RepairCosts(plan, first, repaired).all();
+Strings costs_of_repair(const Plan& plan, const RunResult& first, const RunResult& repaired,
+                        bool has_edited_code) {
+  return RepairCosts(plan, first, repaired).all(has_edited_code);
 }
 
 }  // namespace rankdrill

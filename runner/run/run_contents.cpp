@@ -34,11 +34,11 @@ bool is_own_folder(const std::string& path) {
 
 // Those that are complete before run.json is written. `run` becomes the folder of that run.json.
 bool is_job_output(const std::string& path, std::string& run) {
-  static const RE2 pattern(
-      fmt::format(R"(((?:{}/)*)(?:settings\.txt|metrics\.jsonl|trace\.json|)"
-                  R"(logs/node\d+/(?:rank-\d+|command|launcher|kernel)\.log|)"
-                  R"(arrivals/node\d+/(?:rank-\d+|command)\.txt|evidence/node\d+/(?:{})\.txt))",
-                  kInnerRun, diagnostic_names()));
+  static const RE2 pattern(fmt::format(
+      R"(((?:{}/)*)(?:settings\.txt|metrics\.jsonl|trace\.json|)"
+      R"(logs/node\d+/(?:rank-\d+|command|torchrun|launcher|kernel)\.log|)"
+      R"(arrivals/node\d+/(?:rank-\d+|command|torchrun)\.txt|evidence/node\d+/(?:{})\.txt))",
+      kInnerRun, diagnostic_names()));
   return RE2::FullMatch(path, pattern, &run);
 }
 

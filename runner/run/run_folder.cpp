@@ -151,6 +151,7 @@ OrderedJson answer(const Plan& plan, const Changes& changes, const RunResult& re
       {"command_profile", plan.world.job_offers(Capability::kSettings)
                               ? OrderedJson()
                               : profile_json(plan.world.workload)},
+      {"cuda_major", plan.world.workload.cuda_major},
       {"source", plan.source}};
 }
 

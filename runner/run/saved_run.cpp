@@ -69,6 +69,9 @@ Platform platform_of(const nlohmann::json& run) {
 WorkloadProfile profile_of(const nlohmann::json& run, const nlohmann::json& answer, Layout layout) {
   WorkloadProfile profile = platform_of(run).workload->profile();
   const nlohmann::json saved = answer.value("command_profile", nlohmann::json());
+  profile.cuda_major = parse_integer(
+      "cuda_major",
+      answer.value("cuda_major", nlohmann::json(WorkloadProfile::kOldestCudaMajor)).dump(), 0, 99);
   if (saved.is_null()) return profile;
   const auto number = [&](const char* key, int least, int most) {
     return parse_integer(key, saved.at(key).dump(), least, most);

@@ -59,6 +59,16 @@ std::string outcome_sentence(const RunResult& result) {
   return fmt::format("The job {} ({:.1f} s).", verb, result.seconds);
 }
 
+std::string progress_sentence(const RunResult& result) {
+  const std::vector<RankState>& ranks = result.state.ranks;
+  if (!result.world.job_offers(Capability::kMetrics) || ranks.empty()) return "";
+  const StepMetrics last =
+      std::ranges::min(ranks, {}, [](const RankState& each) { return each.latest.step; }).latest;
+  if (last.step == 0) return "It did not finish a step.";
+  return fmt::format("It finished {} of its {} steps, and its last loss was {:#.4g}.", last.step,
+                     result.world.settings.steps, std::abs(last.global_loss));
+}
+
 Strings goal_sentences(const Plan& plan, const RunResult& result) {
   Strings sentences;
   for (const Goal& goal : plan.goals) {
@@ -149,11 +159,14 @@ Table comparison_table(const Plan& plan, const RunResult& before, const RunResul
 
 Table at_scale_table(const FullSizeTable& table, const RunResult& result) {
   const World& world = result.world;
-  Table rows = {{"on each GPU", "weights", "gradients", "optimizer", "activations", "of the GPU"},
-                memory_row("This job, as it was",
-                           memory_needed(ModelShape::of(world.settings, world.layout.world_size()),
-                                         world.settings.micro_batch),
-                           capacity_of(result))};
+  Table rows = {{"on each GPU", "weights", "gradients", "optimizer", "activations", "of the GPU"}};
+  // The formula describes the built-in job, and PyTorch keeps other tensors.
+  if (!world.job_offers(Capability::kPyTorch)) {
+    const ModelShape shape = ModelShape::of(world.settings, world.layout.world_size());
+    rows.push_back(memory_row("This job, as it was",
+                              memory_needed(shape, world.settings.micro_batch),
+                              capacity_of(result)));
+  }
   for (const FullSizeTable::Row& row : table.rows)
     rows.push_back(memory_row(row.label, row.memory, table.gpu_bytes));
   return rows;

@@ -18,6 +18,9 @@ std::string recording_sentence(const Plan& plan, const Evidence& evidence);
 std::string activity_of(const RankState& rank);
 // "The job failed (2.1 s)."
 std::string outcome_sentence(const RunResult& result);
+// What the job's dashboard would show, which is nothing of any one rank: "It finished 6 of its
+// 24 steps, and its last loss was 3.214." Empty for a job that reports no steps.
+std::string progress_sentence(const RunResult& result);
 Strings goal_sentences(const Plan& plan, const RunResult& result);
 // If the job's real GPUs are kept off their fast networks, a sentence that says so.
 std::optional<std::string> sockets_note(const Platform& platform, const World& world);
@@ -39,7 +42,7 @@ Table comparison_table(const Plan& plan, const RunResult& before, const RunResul
 // Beside the run's own peak.
 Table at_scale_table(const FullSizeTable& table, const RunResult& result);
 inline constexpr const char* kAtScaleNote =
-    "One formula gives every row. It is exact for this job. A real framework adds its own "
+    "One formula gives every row. It is exact for the built-in job. A real framework adds its own "
     "buffers, and a fused attention kernel keeps less for long sequences.";
 
 }  // namespace rankdrill

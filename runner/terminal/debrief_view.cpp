@@ -145,6 +145,8 @@ void show_result(Screen& screen, const std::vector<const DrillRunner*>& drills) 
   screen.line({{fmt::format("Scenario {}, seed {}. The run is in {}", plan.scenario, plan.seed,
                             drills.front()->result().paths.root.string()),
                 Style::kDim}});
+  const std::string again = command_to_play_again(plan, drills.front()->result().platform);
+  if (!again.empty()) screen.line({{"To play it again: ", Style::kDim}, {again, Style::kAccent}});
 }
 
 }  // namespace rankdrill

@@ -25,13 +25,25 @@ std::string_view unquoted(std::string_view text) {
   return quoted ? text.substr(1, text.size() - 2) : text;
 }
 
+// C++ frames are folded, and so take no room.
+std::ptrdiff_t lines_before_last_screenful(const std::vector<const Line*>& lines) {
+  std::ptrdiff_t first = std::ssize(lines);
+  for (std::ptrdiff_t rows = 0; first > 0 && rows < kScreenful;)
+    rows += is_cpp_frame(*lines[--first]) ? 0 : 1;
+  return first;
+}
+
 // Other names for the commands, most of them those of the real tool that does the same job.
 std::string without_alias(const std::string& word) {
   static const std::map<std::string, std::string> aliases = {
-      {"log", "logs"},      {"grep", "search"},     {"ss", "sockets"},   {"ip", "addresses"},
-      {"nft", "firewall"},  {"ls", "files"},        {"ps", "processes"}, {"df", "disks"},
-      {"ulimit", "limits"}, {"nvidia-smi", "gpus"}, {"nc", "master"},    {"getent", "master"},
-      {"tc", "link"},       {"ssh", "shell"},       {"page", "alert"}};
+      {"log", "logs"},      {"grep", "search"},
+      {"ss", "sockets"},    {"ip", "addresses"},
+      {"nft", "firewall"},  {"ls", "files"},
+      {"ps", "processes"},  {"df", "disks"},
+      {"ulimit", "limits"}, {"nvidia-smi", "gpus"},
+      {"nc", "master"},     {"getent", "master"},
+      {"tc", "link"},       {"ssh", "shell"},
+      {"page", "alert"},    {"traceback", "tracebacks"}};
   const auto alias = aliases.find(word);
   return alias != aliases.end() ? alias->second : word;
 }
@@ -68,6 +80,12 @@ DrillCommands::DrillCommands(Screen& screen, Prompt& prompt, DrillRunner& drill,
                            show_roster(screen_, roster(), evidence());
                          }});
   } else {
+    if (!drill.plan().world.job_offers(Capability::kMetrics) ||
+        drill.plan().world.job_offers(Capability::kPyTorch)) {
+      commands_.push_back({"tracebacks", "[RANK|NODE]",
+                           "Python's tracebacks, and torchrun's summary", places,
+                           [this](auto place) { show_tracebacks(place); }});
+    }
     add_metrics(places);
     add_diagnostics(nodes);
     add_actions(nodes);
@@ -188,10 +206,10 @@ DrillCommands::Filter DrillCommands::place_filter(std::string_view place) const 
   const Culprit where = place.empty() ? Culprit{} : Culprit::parse(place, roster());
   return [where](const Line& line) {
     const Source& source = *line.source;
-    if (source.is_recorded && where.rank && source.rank) return source.rank == where.rank;
+    if (where.rank && source.rank) return source.rank == where.rank;
+    // A line of a shared log that names no rank may be this rank's, or about it.
     return (!where.node || source.node == where.node) &&
-           (!where.rank || !source.is_log || source.is_shared_by_ranks() ||
-            source.rank == where.rank);
+           (!where.rank || !source.is_log || source.is_shared_by_ranks());
   };
 }
 
@@ -216,10 +234,10 @@ void DrillCommands::show_logs(std::string_view rest) {
   const std::string_view place = whole ? trim(rest.substr(0, rest.size() - 3)) : rest;
   const Filter here = place_filter(place);
   auto lines = select([&](const Line& line) { return line.source->is_log && here(line); });
-  const std::ptrdiff_t hidden =
-      whole || !screen_.is_terminal() ? 0 : std::ssize(lines) - kScreenful;
-  if (hidden > 0) lines.erase(lines.begin(), lines.begin() + hidden);
-  show_found(lines);
+  if (whole || lines.empty()) return show_found(lines);
+  const std::ptrdiff_t hidden = screen_.is_terminal() ? lines_before_last_screenful(lines) : 0;
+  lines.erase(lines.begin(), lines.begin() + hidden);
+  show_lines_folded(screen_, lines);
   if (hidden > 0) {
     screen_.line({{fmt::format("Hidden: the first {}. 'logs {}{}all' shows them.",
                                counted(hidden, "line"), place, place.empty() ? "" : " "),
@@ -233,11 +251,31 @@ void DrillCommands::show_errors(std::string_view place) {
       select([&](const Line& line) { return level_of(line) != Level::kPlain && here(line); }));
 }
 
+void DrillCommands::show_tracebacks(std::string_view place) {
+  const Filter here = place_filter(place);
+  std::vector<Traceback> found = tracebacks_in(evidence().lines());
+  std::erase_if(found, [&](const Traceback& each) { return !here(*each.lines.front()); });
+  for (const Traceback& each : found) show_traceback(screen_, each);
+  if (!found.empty()) return;
+  screen_.paragraph({result().state.all_exited()
+                         ? "No traceback was printed."
+                         : "No traceback has been printed. torchrun prints its summary only when "
+                           "the job ends.",
+                     Style::kDim});
+}
+
 void DrillCommands::show_around(std::string_view number) {
   const Line& centre = line_numbered(number);
+  // A folded stack is shown to its end, however long it is.
+  int last = centre.line_in_file;
+  for (const Line& line : evidence().lines()) {
+    if (line.source->path == centre.source->path && line.line_in_file == last && is_cpp_frame(line))
+      ++last;
+  }
+  last = std::max(last - 1, centre.line_in_file + kContextLines);
   show_found(select([&](const Line& line) {
     return line.source->path == centre.source->path &&
-           std::abs(line.line_in_file - centre.line_in_file) <= kContextLines;
+           line.line_in_file >= centre.line_in_file - kContextLines && line.line_in_file <= last;
   }));
 }
 

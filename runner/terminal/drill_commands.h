@@ -56,6 +56,7 @@ class DrillCommands {
   void show_found(const std::vector<const Line*>& lines);
   void show_logs(std::string_view rest);
   void show_errors(std::string_view place);
+  void show_tracebacks(std::string_view place);
   void show_around(std::string_view number);
   void show_file(const std::string& name, std::string_view place);
   void add_metrics(const Strings& places);

@@ -10,6 +10,7 @@
 #include "runner/process/system_failure.h"
 #include "runner/run/repair_check.h"
 #include "runner/run/repair_costs.h"
+#include "runner/run/work_check.h"
 
 namespace rankdrill {
 namespace {
@@ -90,16 +91,20 @@ void DrillRunner::judge_hand_repair() {
   const bool came_to_next_fault =
       plan_.next && !rerun.reproduced() &&
       check_reproduced(*plan_.next, rerun.outcome, rerun.evidence).empty();
+  const bool has_edited_code =
+      plan_.world.job_offers(Capability::kPyTorch) && cluster_->nodes().has_edited_code();
   HandRepair repair{.run = results_.size() - 1};
   if (completed || came_to_next_fault) {
-    repair.departures = departures_from(plan_, rerun, cluster_->nodes());
+    repair.departures = departures_from(plan_, rerun, cluster_->nodes(), has_edited_code);
   } else if (rerun.outcome == Outcome::kDegraded && !rerun.reproduced()) {
     repair.departures = {"it ran to its end, but it did not learn or it missed a goal"};
   } else {
     return;  // The learner sees it fail.
   }
+  if (completed && has_edited_code && repair.departures.empty())
+    repair.departures = work_skipped_by_edit(plan_, rerun, next_setup());
   if (repair.departures.empty()) {
-    repair.costs = costs_of_repair(plan_, result(), rerun);
+    repair.costs = costs_of_repair(plan_, result(), rerun, has_edited_code);
     attempt_->note_hand_repair(completed ? FixResult::kJobCompletes
                                          : FixResult::kUncoversNextFault);
   }

@@ -18,12 +18,15 @@ const char* places_to_start(const DrillRunner& drill) {
   if (drill.plan().recorded) return "'errors', 'logs' and 'search'";
   if (!drill.plan().world.job_offers(Capability::kMetrics) &&
       drill.result().platform.offers(Capability::kKnownGpus))
-    return "'errors', 'logs node0', 'sockets' and 'gpus'";
+    return "'status', 'errors', 'logs node0', 'sockets' and 'gpus'";
   if (!drill.plan().world.job_offers(Capability::kMetrics))
-    return "'errors', 'logs node0' and 'sockets'";
-  return drill.result().outcome == Outcome::kDegraded
-             ? "'errors', 'logs rank 0', 'plot' and 'profile'"
-             : "'errors', 'logs rank 0' and 'stacks'";
+    return "'status', 'errors', 'logs node0' and 'sockets'";
+  // A healthy job gets the same advice as a degraded one, or the advice would be the answer.
+  if (drill.result().outcome <= Outcome::kDegraded)
+    return "'errors', 'logs rank 0', 'plot' and 'profile'";
+  return drill.plan().world.job_offers(Capability::kPyTorch)
+             ? "'status', 'errors', 'tracebacks' and 'stacks'"
+             : "'status', 'errors', 'logs rank 0' and 'stacks'";
 }
 
 class Questionnaire {

@@ -126,8 +126,10 @@ void TerminalDrill::show_first_run(const DrillRunner& drill) {
       show_roster(screen_, recorded->roster, result.evidence);
     return;
   }
+  // How each rank ended would often name the culprit, so that is for the learner to ask.
   screen_.line({outcome_text(result)});
-  show_ranks(screen_, result);
+  if (const std::string progress = progress_sentence(result); !progress.empty())
+    screen_.paragraph(progress);
   show_goals(screen_, drill.plan(), result);
 }
 

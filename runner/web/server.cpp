@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <algorithm>
 
 #include "runner/files/folders.h"
+#include "runner/machine/resources.h"
 #include "runner/web/routes/router.h"
 
 namespace rankdrill::web {
@@ -30,6 +32,15 @@ std::string origin_of(const HttpServer& http, const std::string& address) {
       http.port());
 }
 
+// A hung job keeps its memory, and those that are yet to run must still find some.
+int live_incidents(const ServerConfig& config, const Platform& platform) {
+  if (!platform.offers(Capability::kLocalNodes)) return config.options.live;
+  const auto available_mib = static_cast<std::int64_t>(available_memory_bytes() >> 20U);
+  const std::int64_t fit =
+      available_mib / platform.workload->mib_per_rank() / config.layout.world_size();
+  return static_cast<int>(std::clamp<std::int64_t>(fit - config.jobs, 1, config.options.live));
+}
+
 }  // namespace
 
 void serve(ServerConfig config) {
@@ -47,12 +58,14 @@ void serve(ServerConfig config) {
 
   Database database(Database::usual_file());
   const Descriptor lock = lock_home();
-  const Platform platform = choose_platform(config.platform);
+  const Platform platform = choose_platform_to_play(config.platform);
+  platform.start_loading();
   const room::RoomPlanner planner(std::move(config.scenarios), config.layout, platform,
                                   options.recordings.value_or(importing::recordings_folder()));
   LongPolls long_polls(io, [&] { return refusal_response(config.on_trouble); });
   room::RoomService rooms(
-      io, database, platform, {config.jobs, options.queue, options.live, config.idle_limit},
+      io, database, platform,
+      {config.jobs, options.queue, live_incidents(config, platform), config.idle_limit},
       {std::bind_front(&LongPolls::note_change, &long_polls), config.on_trouble});
   const std::string key = room::RoomStore(database).instructor_key(options.new_key);
   database.run("PRAGMA busy_timeout = 500");  // From here on, every room waits with it.

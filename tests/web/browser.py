@@ -117,6 +117,8 @@ def agree(page: Page, label: str) -> None:
 def wait_for_the_job(page: Page) -> None:
     """Until the first run has ended, and its merged lines have replaced the streamed ones."""
     expect(button(page, "Commit the diagnosis")).to_be_visible()
+    if button(page, "Open the logs").is_visible():
+        button(page, "Open the logs").click()
     expect(page.locator(".line .number").first).to_have_text(re.compile(r"\d+"))
 
 

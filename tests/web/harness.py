@@ -140,7 +140,7 @@ class Server:
 
     def __init__(self, home, *flags):
         self.home = home
-        self.flags = flags
+        self.flags = ("--workload", "built-in", *flags)  # Whatever PyTorch is on PATH.
         self.log = home.with_suffix(".log")
         self.port = 0
         self.process = None

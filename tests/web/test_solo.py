@@ -38,7 +38,12 @@ def choose_with_arrows(page: Page, name: str) -> None:
 
 def test_a_drill_by_keyboard_survives_a_reload_and_reaches_the_record(visitors: Visitors) -> None:
     page = visitors.alone(**QUICK_DRILL)
+    # Until the learner asks, nothing on the screen tells one rank from another.
+    expect(page.get_by_role("heading", name="The job failed")).to_be_visible()
+    expect(button(page, re.compile(r"^rank \d, not checked$"))).to_have_count(4)
+    expect(lines(page)).to_have_count(0)
     wait_for_the_job(page)
+    press(page, "r")
     expect(button(page, re.compile("^rank 2, failed"))).to_be_visible()
 
     press(page, "e", "/")

@@ -20,7 +20,7 @@ played=$(printf '%s\n' diagnose wrong-master-port node1 'rank 2.*last message' \
 expect "the drill" "$played" "in $cluster nodes"
 expect "the drill" "$played" "Score: 100/100"
 
-exec {links}< <(exec "$rankdrill" serve --port 0 "$@" 2> >(grep '^rankdrill:' >&2))
+exec {links}< <(exec "$rankdrill" serve --port 0 --workload built-in "$@" 2> >(grep '^rankdrill:' >&2))
 server=$!
 trap 'kill "$server" 2>/dev/null' EXIT
 read -r -t 60 -u "$links" link || fail "the room printed no link"

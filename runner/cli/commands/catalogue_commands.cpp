@@ -2,10 +2,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "base/spelling.h"
 #include "base/unicode.h"
+#include "runner/catalogue/availability.h"
 #include "runner/catalogue/catalogue.h"
 #include "runner/cli/commands.h"
 #include "runner/cli/planning.h"
@@ -60,6 +62,28 @@ int list_causes(const Request& request) {
   return kExitDone;
 }
 
+// For an instructor whose class is partly with PyTorch and partly without. Empty if that makes no
+// difference to the answer.
+std::string what_pytorch_changes(const Scenario& scenario, Seed seed) {
+  if (needs_pytorch(scenario))
+    return "This drill needs PyTorch. A learner who lacks it is told how to get it.";
+  if (!scenario.fits(seed, {})) return "";
+  const Plan without = scenario.plan(seed, {});
+  const Plan with =
+      scenario.plan(seed, {}, Difficulty::kEasy, make_workload({pytorch_workload()})->profile());
+  if (with.fault_descriptions == without.fault_descriptions &&
+      with.culprit().text() == without.culprit().text())
+    return "";
+  const auto fault_in = [](const Plan& plan) {
+    return fmt::format("{} Culprit: {}.", fmt::join(plan.fault_descriptions, " "),
+                       plan.culprit().text());
+  };
+  return fmt::format(
+      "Every learner gets the same cause, but its form depends on the job. For one form, have "
+      "them all give the same --workload.\n  pytorch:  {}\n  built-in: {}",
+      fault_in(with), fault_in(without));
+}
+
 }  // namespace
 
 int list_command(const Request& request) {
@@ -75,7 +99,9 @@ int list_command(const Request& request) {
                     {"family", each.cause->family},
                     {"difficulty", name_of(each.difficulty)},
                     {"file", printable(each.file.string())}});
-    if (request.where) json.back()["runs_on"] = places_of(each);
+    if (!request.where || !request.json) continue;
+    json.back()["runs_on"] = places_of(each);
+    json.back()["workloads"] = workloads_of(each);
   }
   Screen screen(STDOUT_FILENO);
   if (request.json) {
@@ -94,7 +120,10 @@ int code_command(const Request& request) {
   const std::vector<Scenario> scenarios = Catalogue(request.scenario_folder).all();
   const Scenario& scenario =
       find_named("scenario", required_scenario(request), scenarios, &Scenario::id);
-  Screen(STDOUT_FILENO).line({make_code(scenario.id, request.seed.value_or(fresh_seed()))});
+  const Seed seed = request.seed.value_or(fresh_seed());
+  Screen(STDOUT_FILENO).line({make_code(scenario.id, seed)});
+  for (const std::string& line : split_lines(what_pytorch_changes(scenario, seed)))
+    Screen(STDERR_FILENO).line({{line, Style::kDim}});
   return kExitDone;
 }
 

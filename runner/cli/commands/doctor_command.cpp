@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -37,16 +38,19 @@ Check run_check(std::string name, bool required, const std::function<std::string
 
 PyTorch pytorch_to_check(const Request& request) {
   if (const auto pytorch = default_pytorch(request.platform.python)) return *pytorch;
-  throw CannotRun("none was found; only your own job on the virtual GPU needs it. " +
-                  how_to_get_pytorch());
+  throw CannotRun("none was found, so drills use the built-in job. " + how_to_get_pytorch());
 }
 
 std::string check_pytorch(const Request& request) {
   const PyTorch pytorch = pytorch_to_check(request);
   build_bridge(pytorch);
   const auto nccl = pytorch.nccl();
-  return fmt::format("{}{}, runs on the virtual GPU", pytorch.text(),
-                     nccl ? ", with NCCL " + virtual_nccl_version(*nccl) : "");
+  return fmt::format("{}{}, runs on the virtual GPU\n{}", pytorch.text(),
+                     nccl ? ", with NCCL " + virtual_nccl_version(*nccl) : "",
+                     nccl && pytorch.torchrun
+                         ? "'drill' in a terminal and 'serve' use it"
+                         : "drills use the built-in job, since it has no NCCL or no torchrun "
+                           "beside it");
 }
 
 std::string check_compiler() {
@@ -141,9 +145,12 @@ std::string conclusion(const std::vector<Check>& checks, bool ready) {
   if (const ClusterEntry* best = working_cluster(checks); best != &all_cluster_types().front())
     return fmt::format(
         "This machine can run the drills that 'rankdrill list --where' gives for {}.", best->name);
-  return has_passed(checks, "second-nccl")
-             ? "This machine can run every drill."
-             : "This machine can run every drill but those that need a second NCCL.";
+  Strings missing;
+  if (!has_passed(checks, "second-nccl")) missing.emplace_back("a second NCCL");
+  if (!has_passed(checks, "pytorch")) missing.emplace_back("PyTorch");
+  return missing.empty() ? "This machine can run every drill."
+                         : fmt::format("This machine can run every drill but those that need {}.",
+                                       fmt::join(missing, " or "));
 }
 
 void show_as_text(Screen& screen, const std::vector<Check>& checks, bool ready) {

@@ -1,10 +1,12 @@
 // `rankdrill drill`: decides what is to be played, and plays it in the terminal.
 #include <unistd.h>
 
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "base/spelling.h"
 #include "runner/attempt/debrief.h"
+#include "runner/catalogue/availability.h"
 #include "runner/catalogue/catalogue.h"
 #include "runner/cli/commands.h"
 #include "runner/cli/planning.h"
@@ -38,16 +40,28 @@ std::optional<Selection> named_drill(const Request& request, const Catalogue& ca
   return Selection{catalogue.find(request.scenarios[0]), request.seed.value_or(fresh_seed())};
 }
 
+// A seed picks among the drills that run without PyTorch, so that a whole class gets the same ones.
+const Platform& platform_to_pick_for(const Request& request, const Platform& platform) {
+  return request.seed && platform.other_workload ? *platform.other_workload : platform;
+}
+
 // A given seed always picks the same drill, whatever was played before.
 Selection surprise_drill(const Request& request, const Catalogue& catalogue,
                          const Platform& platform, const std::vector<HistoryEntry>& history) {
-  if (request.seed) return pick_next(catalogue.all(), *request.seed, request.layout, platform);
+  if (request.seed)
+    return pick_next(catalogue.all(), *request.seed, request.layout,
+                     platform_to_pick_for(request, platform));
   return next_drill(catalogue.all(), history, fresh_seed(), {request.layout, platform});
 }
 
-Platform platform_to_drill_on(Screen& screen, const Request& request) {
+// A script cites lines of one job's logs, so installing PyTorch must not change its job.
+Platform platform_to_drill_on(Screen& screen, const Request& request, bool is_for_pytorch = false) {
+  offer_pytorch(screen, request.platform);
   offer_gpu_check(screen, request.platform);
-  return choose_platform(request.platform);
+  const bool is_script = isatty(STDIN_FILENO) == 0;
+  return is_script && !is_for_pytorch && !request.platform.python
+             ? choose_platform(request.platform)
+             : choose_platform_to_play(request.platform);
 }
 
 std::vector<PlannedDrill> plan_drills(Screen& screen, const std::vector<Selection>& drills,
@@ -55,7 +69,10 @@ std::vector<PlannedDrill> plan_drills(Screen& screen, const std::vector<Selectio
   const WorkloadProfile profile = measured_profile(screen, platform, request.layout);
   std::vector<PlannedDrill> planned;
   for (const Selection& drill : drills) {
-    const Plan plan = plan_of(request, drill, profile);
+    const Platform& chosen =
+        workload_for_drill(drill.scenario, drill.seed, request.layout, platform);
+    const Plan plan =
+        plan_of(request, drill, &chosen == &platform ? profile : chosen.workload->profile());
     planned.push_back({plan, platform_for(plan, platform)});
   }
   return planned;
@@ -70,7 +87,7 @@ int play_and_debrief(TerminalDrill& drill) {
 int track_command(Screen& screen, const Request& request) {
   const std::vector<Track> tracks = all_tracks();
   const Track& track = find_named("track", *request.track, tracks, &Track::id);
-  const Platform platform = platform_to_drill_on(screen, request);
+  const Platform platform = platform_to_drill_on(screen, request, needs_pytorch(track));
   std::vector<Selection> drills =
       drills_of(track, request.seed.value_or(fresh_seed()), {request.layout, platform});
   TerminalSession session{screen, std::chrono::seconds(request.idle_seconds)};
@@ -87,7 +104,8 @@ int exam_command(Screen& screen, const Request& request) {
   const std::vector<Scenario> scenarios = Catalogue(request.scenario_folder, request.layout).all();
   const Platform platform = platform_to_drill_on(screen, request);
   const std::vector<Selection> drills =
-      exam_drills(scenarios, request.seed.value_or(fresh_seed()), {request.layout, platform});
+      exam_drills(scenarios, request.seed.value_or(fresh_seed()),
+                  {request.layout, platform_to_pick_for(request, platform)});
   TerminalSession session{screen, std::chrono::seconds(request.idle_seconds)};
   return sit_exam(session, plan_drills(screen, drills, request, platform),
                   std::chrono::minutes(request.minutes.value_or(kExamMinutes)));
@@ -99,9 +117,15 @@ int replay_command(Screen& screen, const Request& request) {
   keep_run(request.scenarios[0]);
   SavedRun recording = read_saved_run(request.scenarios[0], request.difficulty);
   const Plan plan = recording.plan;
+  const std::string workload = recording.result.platform.workload->name();
   const bool has_command = !request.platform.command.words.empty();
   if (has_command && plan.world.job_offers(Capability::kSettings))
-    throw BadInput("that run is of the built-in job, so it takes no command");
+    throw BadInput(fmt::format("that run is of the {} job, so it takes no command", workload));
+  PlatformRequest wanted = request.platform;
+  if (wanted.workload != "auto" && wanted.workload != workload)
+    throw BadInput(fmt::format("that run's workload is '{}', so leave out --workload", workload));
+  if (plan.world.job_offers(Capability::kSettings)) wanted.workload = workload;
+  wanted.framework = recording.result.platform.workload->spec().framework;
   if (const int mib = request.platform.command.gpu_memory_mib;
       mib != WorkloadProfile::kUsualGpuMemoryMib && mib != plan.world.workload.gpu_memory_mib)
     throw BadInput("a run folder already has the size of its GPUs, so leave out --gpu-memory-mib");
@@ -110,7 +134,7 @@ int replay_command(Screen& screen, const Request& request) {
   const auto platform = [&] {
     if (!has_command && !plan.world.job_offers(Capability::kSettings))
       throw CannotRun("a saved run's command is never run unasked; give it after '--'");
-    return platform_for(plan, choose_platform(request.platform));
+    return platform_for(plan, choose_platform(wanted));
   };
   TerminalSession session{screen, std::chrono::seconds(request.idle_seconds)};
   TerminalDrill drill(session);
@@ -173,7 +197,8 @@ int drill_command(const Request& request) {
   const Catalogue catalogue(request.scenario_folder, request.layout);
   const std::optional<Selection> named = named_drill(request, catalogue);
   if (named) plan_of(request, *named);  // Bad input comes before what the machine lacks.
-  const Platform platform = platform_to_drill_on(screen, request);
+  const Platform platform = platform_to_drill_on(
+      screen, request, named && needs_pytorch(named->scenario, request.layout));
   TerminalSession session{screen, std::chrono::seconds(request.idle_seconds)};
   const Plan plan = plan_on(
       screen, platform, request,

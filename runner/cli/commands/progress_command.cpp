@@ -103,6 +103,18 @@ void show_latest(Screen& screen, const Progress& recent) {
   screen.table(rows);
 }
 
+// Otherwise a learner could not tell why some causes never come up.
+void show_what_needs_pytorch(Screen& screen, const Progress& causes) {
+  const auto unseen = std::ranges::count_if(causes, [](const Progress& each) {
+    return each["needs_pytorch"] == true && each["attempts"] == 0;
+  });
+  if (unseen == 0) return;
+  screen.paragraph({fmt::format("PyTorch is needed for {} that you have not seen. 'rankdrill "
+                                "doctor' says whether this machine has it.",
+                                counted(unseen, "cause")),
+                    Style::kDim});
+}
+
 void show_progress(Screen& screen, const Progress& progress) {
   const std::string learner = progress["learner"];
   if (progress["attempts"] == 0) {
@@ -117,6 +129,7 @@ void show_progress(Screen& screen, const Progress& progress) {
                              progress["right"].get<int>(), counted(progress["attempts"], "attempt"),
                              mastered, progress["causes"].size())});
     show_families(screen, progress["families"]);
+    show_what_needs_pytorch(screen, progress["causes"]);
     show_confusions(screen, progress["confusions"]);
     show_latest(screen, progress["recent"]);
   }

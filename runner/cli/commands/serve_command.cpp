@@ -11,8 +11,10 @@
 
 namespace rankdrill {
 
-// The link is all that goes to standard output.
+// Unless it is a terminal, the link is all that goes to standard output.
 int serve_command(const Request& request) {
+  Screen output(STDOUT_FILENO);
+  offer_pytorch(output, request.platform);
   Screen notes(STDERR_FILENO);
   const auto on_ready = [&](const std::string& link, const Platform& platform, bool is_exposed) {
     notes.paragraph(
@@ -28,7 +30,7 @@ int serve_command(const Request& request) {
     notes.paragraph(
         "Open this link in a browser. It holds the instructor's key, so keep it to yourself. "
         "Learners join with a room's join code.");
-    Screen(STDOUT_FILENO).line({{link, Style::kAccent}});
+    output.line({{link, Style::kAccent}});
   };
   const auto on_trouble = [&](const std::string& text) {
     try {

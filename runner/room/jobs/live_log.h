@@ -3,22 +3,27 @@
 
 #include <deque>
 
-#include "runner/evidence/evidence.h"
+#include "runner/evidence/shared_log.h"
 
 namespace rankdrill::room {
 
 class LiveLog {
  public:
   explicit LiveLog(fs::path folder) : paths_{std::move(folder)} {}
+  LiveLog(const LiveLog&) = delete;
+  LiveLog& operator=(const LiveLog&) = delete;
 
   // Takes in the whole lines that have been added, up to a few MiB in all. The finished run has
   // the rest.
   void refresh();
   const std::vector<Line>& lines() const { return lines_; }
+  // Frees them all.
+  void clear();
 
  private:
   struct Tail {
-    Source source;
+    const Source& source;
+    SharedLog writers;
     off_t offset = 0;
     int lines = 0;
     std::string time, unfinished;
@@ -26,6 +31,7 @@ class LiveLog {
   void read_more(Tail& tail);
 
   RunPaths paths_;
+  std::deque<Source> sources_;
   std::deque<Tail> tails_;
   std::vector<Line> lines_;
   std::size_t bytes_ = 0;

@@ -57,13 +57,21 @@ JobRequest RoomJobs::request_for(const JobQueue::Key& key, const fs::path& folde
   const Room& room = find_room_(key.room);
   const RoomRun& run = room.state.runs[key.run];
   const SharedIncident& incident = room.state.incidents[run.incident];
-  return {.source = room.state.picks[incident.pick].source,
+  const DrillPick& pick = room.state.picks[incident.pick];
+  const Platform& platform = suited_to(*room.plan(run.incident), platform_);
+  const WorkloadSpec& job = platform.workload->spec();
+  if (job.name != pick.workload || job.framework != pick.framework) {
+    throw CannotRun(fmt::format(
+        "its room was opened on another job; start the server with {}",
+        pick.framework.empty() ? "--workload " + pick.workload : "--framework " + pick.framework));
+  }
+  return {.source = pick.source,
           .incident = incident,
           .run = run,
           .nodes = room.state.nodes,
           .gpus_per_node = room.state.gpus_per_node,
           .level = room.state.level,
-          .platform = suited_to(*room.plan(run.incident), platform_),
+          .platform = platform,
           .folder = folder,
           .hands_over_answer = room.state.exam && !is_over(room.state)};
 }

@@ -70,6 +70,11 @@ std::vector<RerunSetting> rerun_settings_of(const Plan& plan) {
                                        {"learning_rate"},
                                        {"parallelism", "", {"data", "tensor"}}};
   for (RerunSetting& each : offered) each.value = plan.world.settings.get(each.name);
+  if (plan.world.job_offers(Capability::kPyTorch)) {
+    offered.back().choices = {"data", "fsdp", "tensor", "pipeline"};
+    offered.insert(offered.begin(), {{"TORCH_DISTRIBUTED_DEBUG", "", {"", "DETAIL"}},
+                                     {"CUDA_LAUNCH_BLOCKING", "", {"", "1"}}});
+  }
   if (plan.world.nccl_is_quiet) offered.insert(offered.begin(), {"NCCL_DEBUG", "", {"", "INFO"}});
   return offered;
 }

@@ -25,6 +25,19 @@ void send_to_server(const Json& message) {
   write_all(STDOUT_FILENO, to_text(message) + "\n", "a message to the server");
 }
 
+// A torchrun that has failed does not tell the launcher which of its ranks did.
+std::string ending_of(const World& world, const RankState& rank) {
+  if (rank.lost) return "lost";
+  if (!rank.exit) return "hung";
+  if (rank.exit->ok()) return "finished";
+  return world.job_offers(Capability::kPyTorch) ? "ended" : "failed";
+}
+
+std::string end_text_of(const World& world, const RankState& rank) {
+  const bool is_torchruns = world.job_offers(Capability::kPyTorch) && !rank.lost;
+  return (is_torchruns ? "its node's torchrun: " : "") + rank.end_text();
+}
+
 OnProgress progress_reports(const World& world) {
   return [&world, ticks = 0](const JobState& state) mutable {
     if (ticks++ % 2 == 0) send_to_server({{"ranks", ranks_json(world, state, false)}});
@@ -100,8 +113,9 @@ void run_first(const Plan& plan, const RunSetup& setup) {
 
 void run_job(const JobRequest& request) {
   const Layout layout{request.nodes, request.gpus_per_node};
-  const Plan whole = Scenario(request.source, "a drill", layout, Scenario::kNoVariant)
-                         .plan(request.incident.seed, layout, request.level);
+  const Plan whole =
+      Scenario(request.source, "a drill", layout, Scenario::kNoVariant)
+          .plan(request.incident.seed, layout, request.level, request.platform.workload->profile());
   const Plan& plan = request.incident.second_stage ? *whole.next : whole;
   const Changes changes = changes_of(plan, request.run);
   const World world = changed_world(plan, changes);
@@ -127,16 +141,12 @@ Json ranks_json(const World& world, const JobState& state, bool is_over) {
   for (const RankState& each : state.ranks) {
     const int rank = static_cast<int>(ranks.size());
     const bool has_ended = each.exit || is_over;
-    const std::string ending = each.lost         ? "lost"
-                               : !each.exit      ? "hung"
-                               : each.exit->ok() ? "finished"
-                                                 : "failed";
     ranks.push_back({{"rank", rank},
                      {"node", world.node_of(rank).name},
-                     {"state", has_ended ? ending : activity_of(each)},
+                     {"state", has_ended ? ending_of(world, each) : activity_of(each)},
                      {"step", each.latest.step},
                      {"loss", each.latest.step > 0 ? Json(each.latest.loss) : Json()},
-                     {"ended", has_ended ? each.end_text() : ""}});
+                     {"ended", has_ended ? end_text_of(world, each) : ""}});
   }
   return ranks;
 }

@@ -44,11 +44,13 @@ WorkerProcess::WorkerProcess(asio::io_context& io, const JobRequest& request, Ev
   child_.emplace(
       io,
       [&](int output) {
-        return spawn({.arguments = {kThisProgram, kWorkerFlag},
-                      .descriptors = {{STDIN_FILENO, sockets.second.get()},
-                                      {STDOUT_FILENO, output},
-                                      {STDERR_FILENO, STDERR_FILENO},
-                                      {kRequestDescriptor, request_file.get()}}});
+        Command worker{.arguments = {kThisProgram, kWorkerFlag},
+                       .descriptors = {{STDIN_FILENO, sockets.second.get()},
+                                       {STDOUT_FILENO, output},
+                                       {STDERR_FILENO, STDERR_FILENO},
+                                       {kRequestDescriptor, request_file.get()}}};
+        request.platform.share_with(worker);
+        return spawn(worker);
       },
       [this](std::string_view bytes) {
         for (const std::string& line : take_lines(unread_ += bytes))
@@ -85,7 +87,7 @@ void WorkerProcess::report(const JobResult& result) {
   if (std::exchange(has_result_, true) || is_stopping_) return;
   is_live_ = result.live;
   last_used_ = Clock::now();
-  log_ = LiveLog(folder_);
+  log_.clear();
   events_.on_result(result);
 }
 

@@ -6,6 +6,7 @@
 #include "runner/catalogue/recorded_plan.h"
 #include "runner/room/rules/players.h"
 #include "runner/run/run_folder.h"
+#include "runner/workload/registry.h"
 
 namespace rankdrill::room {
 namespace {
@@ -327,9 +328,12 @@ const Scenario& Room::scenario(int pick) const {
 Plan Room::whole_plan(int pick, Seed seed) const {
   const DrillPick& chosen = state.picks.at(pick);
   try {
-    return chosen.is_recording()
-               ? read_recorded_plan(chosen.source, "a stored recording", state.level)
-               : scenario(pick).plan(seed, state.layout(), state.level);
+    if (chosen.is_recording())
+      return read_recorded_plan(chosen.source, "a stored recording", state.level);
+    WorkloadProfile profile =
+        make_workload({.name = chosen.workload, .framework = chosen.framework})->profile();
+    profile.cuda_major = chosen.cuda_major;
+    return scenario(pick).plan(seed, state.layout(), state.level, profile);
   } catch (const BadInput& error) {
     throw CannotRun(error.what());  // The caller did nothing wrong, and must not see its text.
   }

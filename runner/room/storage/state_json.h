@@ -55,6 +55,9 @@ void stored_fields(std::type_identity<DrillPick> /*type*/, const auto& field) {
   field("offsets", &DrillPick::offsets);
   field("recording", &DrillPick::recording);
   field("lines", &DrillPick::lines);
+  field("workload", &DrillPick::workload);
+  field("framework", &DrillPick::framework);
+  field("cuda_major", &DrillPick::cuda_major);
 }
 
 void stored_fields(std::type_identity<SharedIncident> /*type*/, const auto& field) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <re2/re2.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -28,6 +29,57 @@ Style style_of(const Line& line) {
   constexpr std::array kStyles = {Style::kPlain, Style::kWarning, Style::kBad};
   return kStyles.at(static_cast<int>(level_of(line)));
 }
+
+std::string address_of(const Node& node, const RunResult& result) {
+  const std::vector<AddressMap::Host>& hosts = result.evidence.address_map().hosts;
+  if (node.index >= std::ssize(hosts) || hosts[node.index].host_name.empty()) return node.address;
+  return fmt::format("{} ({})", node.address, hosts[node.index].host_name);
+}
+
+// Puts each line's number, source and time before it, in columns.
+class LinePrinter {
+ public:
+  using Position = std::vector<const Line*>::const_iterator;
+
+  // The columns fit `lines`. With none, only the number is shown.
+  LinePrinter(Screen& screen, const std::vector<const Line*>& lines) : screen_(screen) {
+    for (const Line* line : lines) {
+      name_width_ = std::max(name_width_, source_name(*line->source).size());
+      time_width_ = std::max(time_width_, time_of_day(*line).size());
+    }
+  }
+
+  void print(const Line& line, Style style) const {
+    print(line, {std::string(body_of(line)), style});
+  }
+
+  // Prints one line, or one in place of a run of C++ frames. Returns the next.
+  Position print_or_fold(Position first, Position end, Style style) const {
+    const auto after =
+        std::find_if_not(first, end, [](const Line* line) { return is_cpp_frame(*line); });
+    if (after - first < 2) {
+      print(**first, style);
+      return first + 1;
+    }
+    print(**first,
+          {fmt::format("({} C++ frames; 'around {}' shows them)", after - first, (*first)->number),
+           Style::kDim});
+    return after;
+  }
+
+ private:
+  void print(const Line& line, const Span& text) const {
+    const Span number{fmt::format("{:4} ", line.number), Style::kDim};
+    if (name_width_ == 0) return screen_.line({number, text});
+    screen_.line({number,
+                  {fmt::format("{:{}} ", source_name(*line.source), name_width_), Style::kAccent},
+                  {fmt::format("{:{}} ", time_of_day(line), time_width_), Style::kDim},
+                  text});
+  }
+
+  Screen& screen_;
+  std::size_t name_width_ = 0, time_width_ = 0;
+};
 
 }  // namespace
 
@@ -56,26 +108,28 @@ void show_goals(Screen& screen, const Plan& plan, const RunResult& result) {
 
 void show_ranks(Screen& screen, const RunResult& result) {
   const World& world = result.world;
-  const std::vector<AddressMap::Host>& hosts = result.evidence.address_map().hosts;
-  std::vector<Strings> rows = {{"rank", "node", "address", "steps", "last loss", "ended with"}};
-  // Of a user's own command, all that is known is how it ended on each node.
-  if (!world.job_offers(Capability::kMetrics)) rows = {{"node", "address", "ended with"}};
+  const bool has_metrics = world.job_offers(Capability::kMetrics);
+  // Where one process starts all of a node's ranks, only its own end is known.
+  const bool ends_by_node = !has_metrics || world.job_offers(Capability::kPyTorch);
+  Table ranks = {{"rank", "node", "address", "steps", "last loss", "ended with"}};
+  Table nodes = {{"node", "address", has_metrics ? "its torchrun ended with" : "ended with"}};
   for (int rank = 0; rank < world.layout.world_size(); ++rank) {
     const RankState& state = result.state.ranks[rank];
     const StepMetrics& step = state.latest;
     const Node& node = world.node_of(rank);
-    std::string address = node.address;
-    if (const int index = node.index; index < std::ssize(hosts) && !hosts[index].host_name.empty())
-      address += fmt::format(" ({})", hosts[index].host_name);
-    if (world.job_offers(Capability::kMetrics)) {
-      rows.push_back({std::to_string(rank), node.name, address, std::to_string(step.step),
-                      step.step > 0 ? fmt::format("{:#.4g}", std::abs(step.loss)) : "-",
-                      state.end_text()});
-    } else if (rank == node.first_rank) {
-      rows.push_back({node.name, address, state.end_text()});
-    }
+    const std::string address = address_of(node, result);
+    ranks.push_back({std::to_string(rank), node.name, address, std::to_string(step.step),
+                     step.step > 0 ? fmt::format("{:#.4g}", std::abs(step.loss)) : "-",
+                     state.end_text()});
+    if (rank == node.first_rank) nodes.push_back({node.name, address, state.end_text()});
   }
-  screen.table(rows);
+  if (!ends_by_node) return screen.table(ranks);
+  if (has_metrics) {
+    for (Strings& row : ranks) row = {row[0], row[1], row[3], row[4]};
+    screen.table(ranks);
+    screen.line();
+  }
+  screen.table(nodes);
 }
 
 void show_roster(Screen& screen, const Roster& roster, const Evidence& evidence) {
@@ -94,17 +148,32 @@ void show_roster(Screen& screen, const Roster& roster, const Evidence& evidence)
 }
 
 void show_lines(Screen& screen, const std::vector<const Line*>& lines) {
-  std::size_t name_width = 0;
-  std::size_t time_width = 0;
-  for (const Line* line : lines) {
-    name_width = std::max(name_width, source_name(*line->source).size());
-    time_width = std::max(time_width, time_of_day(*line).size());
-  }
-  for (const Line* line : lines) {
-    screen.line({{fmt::format("{:4} ", line->number), Style::kDim},
-                 {fmt::format("{:{}} ", source_name(*line->source), name_width), Style::kAccent},
-                 {fmt::format("{:{}} ", time_of_day(*line), time_width), Style::kDim},
-                 {std::string(body_of(*line)), style_of(*line)}});
+  const LinePrinter printer(screen, lines);
+  for (const Line* line : lines) printer.print(*line, style_of(*line));
+}
+
+void show_lines_folded(Screen& screen, const std::vector<const Line*>& lines) {
+  const LinePrinter printer(screen, lines);
+  for (auto each = lines.begin(); each != lines.end();)
+    each = printer.print_or_fold(each, lines.end(), style_of(**each));
+}
+
+void show_traceback(Screen& screen, const Traceback& traceback) {
+  const Source& source = *traceback.lines.front()->source;
+  screen.heading(traceback.is_summary ? "torchrun's summary on " + source.node
+                 : source.rank        ? fmt::format("Rank {}, on {}", *source.rank, source.node)
+                                      : "A process on " + source.node);
+  static const RE2 frame(R"re(^(?:\[rank\d+\]:)? +File "([^"]*)")re");
+  const LinePrinter printer(screen, {});
+  bool is_in_a_library = false;
+  for (auto each = traceback.lines.begin(); each != traceback.lines.end();) {
+    const Line& line = **each;
+    if (std::string file; RE2::PartialMatch(line.text, frame, &file))
+      is_in_a_library = file.find("/lib/python") != std::string::npos || file.starts_with('<');
+    const Style style = style_of(line);
+    const bool is_dim =
+        is_in_a_library && style == Style::kPlain && body_of(line).starts_with("  ");
+    each = printer.print_or_fold(each, traceback.lines.end(), is_dim ? Style::kDim : style);
   }
 }
 

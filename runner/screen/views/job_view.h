@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runner/evidence/lines.h"
+#include "runner/evidence/tracebacks.h"
 #include "runner/run/summary.h"
 #include "runner/screen/screen.h"
 
@@ -20,6 +21,10 @@ void show_goals(Screen& screen, const Plan& plan, const RunResult& result);
 void show_alert(Screen& screen, const Plan& plan);
 
 void show_lines(Screen& screen, const std::vector<const Line*>& lines);
+// The same, with one line in place of each C++ stack.
+void show_lines_folded(Screen& screen, const std::vector<const Line*>& lines);
+// Under a heading that says whose it is. The frames of libraries are dimmed.
+void show_traceback(Screen& screen, const Traceback& traceback);
 
 // To go with the path of a run. It shows nothing if that is never pruned.
 void show_pruning_note(Screen& screen, const fs::path& run);

@@ -9,5 +9,7 @@ Strings where_table(const std::vector<Scenario>& scenarios);
 
 // The columns of that table in which at least one variant runs.
 Strings places_of(const Scenario& scenario);
+// The names of the workloads that can run any variant of it.
+Strings workloads_of(const Scenario& scenario);
 
 }  // namespace rankdrill

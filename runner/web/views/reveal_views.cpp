@@ -103,6 +103,7 @@ Json lessons_view(const Plan& plan, const RunResult& first, const Scenario* live
                {"follow_ups", Json::array()},
                {"at_scale", nullptr},
                {"live_drill", live != nullptr ? Json(live->id) : Json()},
+               {"play_again", command_to_play_again(plan, first.platform)},
                {"lessons", lessons_with_other_fault(plan)},
                {"real", what_was_real(plan, first.platform)}};
   json["route"]["shortest"] = shortest_route(plan, first.evidence);

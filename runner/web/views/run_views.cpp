@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "runner/evidence/lines.h"
+#include "runner/evidence/tracebacks.h"
 #include "runner/launcher/trace_file.h"
 #include "runner/run/summary.h"
 #include "runner/web/views/views.h"
@@ -46,6 +47,15 @@ Json collectives_json(const Evidence& evidence) {
                     {"state", call->state},
                     {"file", line.source->path},
                     {"line", line.line_in_file}});
+  }
+  return json;
+}
+
+// The positions of their lines, among all the lines of the run.
+Json tracebacks_json(const Evidence& evidence) {
+  Json json = Json::array();
+  for (const Traceback& each : tracebacks_in(evidence.lines())) {
+    for (const Line* line : each.lines) json.push_back(line->number - 1);
   }
   return json;
 }
@@ -108,6 +118,8 @@ std::string stream_name(const fs::path& folder, bool final) {
 Json run_view(const Plan& plan, const RunResult& result, const RunResult* first) {
   Json json = {{"outcome", plan.recorded ? recording_sentence(plan, result.evidence)
                                          : outcome_sentence(result)},
+               {"progress", progress_sentence(result)},
+               {"tracebacks", tracebacks_json(result.evidence)},
                {"goals", goal_sentences(plan, result)},
                {"ranks", room::ranks_json(result.world, result.state, true)},
                {"metrics", metrics_json(result)},

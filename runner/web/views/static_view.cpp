@@ -40,7 +40,7 @@ StaticView static_view_of(const Plan& plan, const Platform& platform) {
                {"platform", plan.recorded ? kRecordingLabel : suited_to(plan, platform).text()},
                {"nodes", nodes_json(plan.roster())},
                {"quiet", plan.world.nccl_is_quiet},
-               {"tools", plan.recorded ? Json::array() : tools_json(platform)},
+               {"tools", plan.recorded ? Json::array() : tools_json(suited_to(plan, platform))},
                {"knobs", Json::array()}};
   for (const Goal& goal : plan.goals) json["goals"].push_back(goal.text());
   for (const room::RerunSetting& setting : room::rerun_settings_of(plan))

@@ -1,4 +1,5 @@
 #include "runner/catalogue/scenario.h"
+#include "runner/catalogue/selection.h"
 #include "tests/support/cli.h"
 
 namespace rankdrill {
@@ -97,7 +98,7 @@ TEST_F(CliTest, DoctorFindsThisMachineReadyButNotWithABadNccl) {
 // each fault shows on the newest NCCL, or the drill would not exit 0. With a run of every drill at
 // hand, it also checks that triage needs no more than a learner has.
 TEST_F(CliTest, NothingNamesTheAnswerAndTriageFindsIt) {
-  for (const Scenario& scenario : builtin_scenarios()) {
+  for (const Scenario& scenario : scenarios_to_draw_from(builtin_scenarios(), {})) {
     const std::string code(trim(rankdrill({"code", scenario.id, "--seed", "2"}).out));
     const Result result = rankdrill({"drill", "--code", code, "--nccl", wheel("2.30")},
                                     "help\npage\nstatus\nsearch .\nplot\nhint\nhint\nhint\nquit\n");
@@ -123,7 +124,7 @@ TEST_F(CliTest, NothingNamesTheAnswerAndTriageFindsIt) {
     EXPECT_THAT(found, testing::Contains(cause));
     firsts += found.front() == cause ? 1 : 0;
   }
-  EXPECT_GE(10 * firsts, 9 * builtin_scenarios().size());
+  EXPECT_GE(10 * firsts, 9 * scenarios_to_draw_from(builtin_scenarios(), {}).size());
 }
 
 }  // namespace

@@ -15,11 +15,13 @@ Strings ids_of(const std::vector<Selection>& drills) {
 }
 
 TEST(Tracks, EachHoldsSingleFaultsInAnOrderThatTheSeedPicks) {
-  const Platform platform;
   EXPECT_THAT(names_of(all_tracks(), &Track::id),
-              ElementsAre("first-week", "networking", "memory-and-tuning", "numerics", "hardware"));
+              ElementsAre("first-week", "networking", "memory-and-tuning", "numerics", "hardware",
+                          "pytorch"));
   for (const Track& track : all_tracks()) {
     SCOPED_TRACE(track.id);
+    const Platform platform{
+        .workload = make_workload({needs_pytorch(track) ? pytorch_workload() : "built-in"})};
     const std::vector<Selection> drills = drills_of(track, 1, {{}, platform});
     EXPECT_THAT(ids_of(drills), testing::UnorderedElementsAreArray(track.scenarios));
     EXPECT_NE(ids_of(drills), ids_of(drills_of(track, 2, {{}, platform})));

@@ -17,12 +17,16 @@ class Terminal : public CliTest {
   }
 
   void start(const std::string& variables = "", const std::string& options = "") const {
+    launch(variables, "--workload built-in " + options);
+    ASSERT_TRUE(shows("drill>"));
+  }
+
+  void launch(const std::string& variables, const std::string& options) const {
     write_file(temp / "s.toml", sample_scenario());
     tmux({"new-session", "-d", "-x", "120", "-y", "150", "/bin/sh", "-c",
           fmt::format("trap : INT; env -u NO_COLOR {} '{}' drill '{}' {}; echo \"exit $?\"; stty "
                       "-a; sleep 60",
                       variables, command({}).arguments[0], (temp / "s.toml").string(), options)});
-    ASSERT_TRUE(shows("drill>"));
   }
 
   void type(Strings keys) const {
@@ -38,6 +42,23 @@ class Terminal : public CliTest {
     return testing::AssertionFailure() << "no '" << text << "' in:\n" << screen();
   }
 };
+
+TEST_F(Terminal, OffersToDownloadPyTorchOnce) {
+  // Whatever this machine has, no Python on this PATH has PyTorch.
+  for (const char* name : {"python3", "torchrun"})
+    write_file(temp / name, "#!/bin/sh\nexit 1", 0755);
+  const std::string variables = fmt::format("NO_COLOR=1 PATH='{}':$PATH", temp.path().string());
+  launch(variables, "");
+  ASSERT_TRUE(shows("Download it now? [y/N]"));
+  EXPECT_THAT(screen(), ContainsRegex("[0-9.]+ GB"));
+  type({"Enter"});
+  ASSERT_TRUE(shows("drill>"));
+  EXPECT_THAT(screen(), Not(HasSubstr("ended with")));
+
+  launch(variables, "");  // The newest session is the one that is read.
+  ASSERT_TRUE(shows("drill>"));
+  EXPECT_THAT(screen(), Not(HasSubstr("Download")));
+}
 
 TEST_F(Terminal, HasCompletionEditingHistoryAndColour) {
   ASSERT_NO_FATAL_FAILURE(start());

@@ -3,7 +3,7 @@
 import { h } from '../lib/dom.js';
 import { PART_NAMES } from '../lib/format.js';
 import { afterDraw, focusSoon } from '../lib/redraw.js';
-import { select, tabs } from '../ui/controls.js';
+import { button, select, tabs } from '../ui/controls.js';
 import { badge } from '../ui/display.js';
 import { noteActivity } from './activity.js';
 import { census, mapView } from './map.js';
@@ -86,11 +86,13 @@ function runChoice(work) {
 /** @param {Workspace} work */
 function statusLine(work) {
   const details = work.details().value;
+  const ranks = work.showsStatus ? `Ranks: ${census(work.ranks)}`
+    : button('Check the ranks', () => work.askForStatus(), { class: 'link' });
   return h('footer.status',
     h('span', { role: 'status' },
       work.incident.recording ? badge('recording', 'info') : runBadge(work.run), ' ',
       details && details.outcome),
-    h('span', work.ranks.length > 0 && `Ranks: ${census(work.ranks)}`),
+    h('span', work.ranks.length > 0 && ranks),
     h('span.end.clip', { title: work.incident.platform }, work.incident.platform));
 }
 
@@ -99,7 +101,7 @@ export function consoleShortcuts(work) {
   const { draft } = work;
   /** @param {() => unknown} action */
   const inLogs = (action) => () => {
-    draft.panel = 'logs';
+    Object.assign(draft, { panel: 'logs', logsOpened: true });
     action();
   };
   /** @type {Shortcut[]} */
@@ -115,7 +117,11 @@ export function consoleShortcuts(work) {
     ['s', 'Logs side by side', inLogs(() => (draft.sideBySide = !draft.sideBySide))],
     ['w', 'Wrap long lines', inLogs(() => (draft.wrap = !draft.wrap))],
     ['g', 'Go to a line by its number', inLogs(() => focusSoon('#go-to'))],
-    ['l', 'Move to the lines', () => focusLines(work)],
+    ['l', 'Move to the lines', () => {
+      if (draft.panel === 'logs') draft.logsOpened = true;
+      afterDraw(() => focusLines(work));
+    }],
+    ['r', "Check the ranks: show each one's state on the map", () => work.askForStatus()],
     ['↓ ↑ j k', 'In the lines: next, previous'],
     ['n p', 'In the lines: next, previous warning or error'],
     ['Enter', 'In the lines: cite this one'],

@@ -1,7 +1,8 @@
-// The nodes and their ranks, each in the colour of its state. Pressing one narrows the panels.
+// The nodes and their ranks, each in the colour of its state once the learner has asked for that.
+// Pressing one narrows the panels.
 
 import { h } from '../lib/dom.js';
-import { figure } from '../lib/format.js';
+import { figure, NONE } from '../lib/format.js';
 import { moveFocus, toggle } from '../ui/controls.js';
 import { seriesColour } from '../ui/display.js';
 import { rankPlace } from './places.js';
@@ -11,17 +12,18 @@ const MOST_IN_FULL = 6; // Beyond so many ranks, each is only its number.
 /** @type {Record<string, string>} */
 const TONES = {
   starting: 'info', connecting: 'info', training: 'good', finished: 'good', stopping: 'warn',
-  hung: 'warn', failed: 'bad', lost: 'bad',
+  hung: 'warn', ended: 'warn', failed: 'bad', lost: 'bad',
 };
 
 /** @param {Workspace} work */
 export function mapView(work) {
   const { nodes, draft } = work;
-  const states = new Map(work.ranks.map((rank) => [rank.rank, rank]));
+  const states = new Map((work.showsStatus ? work.ranks : []).map((rank) => [rank.rank, rank]));
   const details = work.details().value;
   const addresses = new Map(details ? details.nodes.map((node) => [node.name, node.address]) : []);
   // A recording says nothing of how its ranks ended.
   const stateless = work.incident.recording ? 'recorded' : 'waiting';
+  const noStep = work.showsStatus ? 'no step' : NONE;
   const compact = stateless === 'recorded' ||
     nodes.flatMap((node) => node.ranks).length > MOST_IN_FULL;
 
@@ -34,12 +36,12 @@ export function mapView(work) {
   /** @param {number} number */
   function rankTile(number) {
     const rank = states.get(number);
-    const state = rank ? rank.state : stateless;
+    const state = rank ? rank.state : (work.showsStatus ? stateless : 'not checked');
     const summary = [rankPlace(number), state, ...(rank ? factsOf(rank) : [])].join(', ');
     const label = compact ? number : [
       h('b', { style: { '--tint': seriesColour(number) } }, rankPlace(number)),
       h('span', state),
-      h('small', rank && rank.step > 0 ? `step ${rank.step}` : 'no step'),
+      h('small', rank && rank.step > 0 ? `step ${rank.step}` : noStep),
     ];
     return picker(rankPlace(number), label,
       { class: `rank ${TONES[state] || ''}`, 'aria-label': summary, title: summary });

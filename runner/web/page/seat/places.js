@@ -29,8 +29,9 @@ export const nodesIn = (nodes, places) => nodes
 export function sourceIsIn(source, nodes, places) {
   if (places.length === 0 || places.includes(source.node)) return true;
   if (source.rank !== null) return places.includes(rankPlace(source.rank));
-  // An instructor's own command writes one log for all the ranks of a node.
-  return source.name === 'command' && nodesIn(nodes, places).includes(source.node);
+  // A line that names no rank, in a log that a node's ranks share, may be any of theirs.
+  return ['command', 'torchrun'].includes(source.name) &&
+    nodesIn(nodes, places).includes(source.node);
 }
 
 /** @param {Workspace} work */

@@ -5,14 +5,16 @@ import { afterDraw, redraw } from '../lib/redraw.js';
 import { openDraft } from '../lib/storage.js';
 import { announce } from '../ui/notices.js';
 import { LineList } from './lines/list.js';
+import { isCppFrame } from './lines/rows.js';
 import { LineStore } from './lines/store.js';
-import { flushActivity } from './activity.js';
+import { flushActivity, noteActivity } from './activity.js';
 import { allPlaces } from './places.js';
 
 const freshDraft = () => ({
-  opened: false, debriefed: false, lastActivity: 'logs',
+  opened: false, debriefed: false, lastActivity: '',
   panel: 'logs', run: -1, places: /** @type {string[]} */ ([]),
   search: '', isExpression: false, level: 0, sideBySide: false, wrap: true,
+  logsOpened: false, statusAsked: false, showsFrames: false,
   measures: /** @type {Record<number, string>} */ ({}),
   tool: '', command: -1, commandNode: '', target: '', port: '',
   settings: /** @type {Record<string, string>} */ ({}),
@@ -86,6 +88,21 @@ export class Workspace {
   /** A job that did not run as planned is not graded, and has none. */
   get hasDebrief() {
     return this.incident.revealed && this.incident.runs[0].state === 'done';
+  }
+
+  /** The first run's logs and its ranks' states would often name the culprit at a glance. */
+  get isBlind() {
+    return this.run.kind === 'first' && !this.incident.recording && !this.incident.diagnosis &&
+      !this.incident.revealed;
+  }
+
+  get showsStatus() {
+    return this.draft.statusAsked || !this.isBlind;
+  }
+
+  askForStatus() {
+    this.draft.statusAsked = true;
+    noteActivity(this, 'status');
   }
 
   get ranks() {
@@ -165,7 +182,9 @@ export class Workspace {
   showLine(index) {
     const source = this.lines.sourceAt(index);
     if (source.log) {
-      Object.assign(this.draft, { panel: 'logs', search: '', level: 0, sideBySide: false });
+      Object.assign(this.draft,
+        { panel: 'logs', logsOpened: true, search: '', level: 0, sideBySide: false });
+      if (isCppFrame(this.lines.lines[index][4])) this.draft.showsFrames = true;
     } else {
       const tool = this.incident.tools.find((each) => each.saved === source.name);
       Object.assign(this.draft, { panel: 'commands', tool: tool ? tool.name : source.name });

@@ -67,7 +67,7 @@ declare namespace Api {
   interface Run {
     outcome: string; goals: string[]; ranks: Rank[]; nodes: { name: string; address: string }[];
     metrics: Metrics[]; modelled: boolean; collectives: Collective[]; profiles: Profile[];
-    comparison: Table | null;
+    comparison: Table | null; progress: string; tracebacks: number[];
   }
 
   interface Source {
@@ -89,7 +89,7 @@ declare namespace Api {
     timeline: Moment[]; route: { shortest: string[]; yours: string[] };
     options: Choice[]; fixes: Choice[]; follow_ups: { text: string; answers: Choice[] }[];
     at_scale: { text: string; table: Table; note: string } | null;
-    lessons: Lesson[]; real: Lesson[]; live_drill: string | null;
+    lessons: Lesson[]; real: Lesson[]; live_drill: string | null; play_again: string;
     score: {
       total: number; parts: { name: string; points: number; possible: number; remark: string }[];
     };

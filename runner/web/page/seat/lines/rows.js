@@ -9,7 +9,14 @@ export const ROW_PX = 18;
  * @property {(source: Api.Source) => boolean} source
  * @property {number} level The lowest that is shown.
  * @property {RegExp | null} pattern
+ * @property {(index: number, text: string) => boolean} [line] `key` must tell these apart too.
  */
+
+/**
+ * Whether it is of the C++ stack that PyTorch adds to its errors.
+ * @param {string} text
+ */
+export const isCppFrame = (text) => /^(\[rank\d+\]:)? *frame #\d+: /.test(text);
 
 /**
  * The first position of `sorted` that holds `value` or more.
@@ -69,11 +76,12 @@ export class Rows {
    */
   extend(sources) {
     if (this.examined === this.lines.length) return false;
-    const { level, pattern } = this.filter;
+    const { level, pattern, line: wanted } = this.filter;
     const shown = sources.map(this.filter.source);
     for (; this.examined < this.lines.length; this.examined++) {
       const line = this.lines[this.examined];
       if (!shown[line[0]] || line[3] < level || (pattern && !pattern.test(line[4]))) continue;
+      if (wanted && !wanted(this.examined, line[4])) continue;
       this.indices.push(this.examined);
       this.sources.add(line[0]);
       this.longest = Math.max(this.longest, line[4].length);

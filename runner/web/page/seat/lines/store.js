@@ -2,6 +2,7 @@
 
 import { reasonFor } from '../../lib/client.js';
 import { redraw } from '../../lib/redraw.js';
+import { isCppFrame } from './rows.js';
 
 /** @typedef {Api.Lines & {from: number}} Page */
 
@@ -18,6 +19,8 @@ export class LineStore {
     this.stream = null;
     this.final = false;
     this.total = 0;
+    /** How many of the lines are C++ frames. */
+    this.frames = 0;
     this.error = '';
     /** @private What the seat last said of the run. */
     this.announced = '';
@@ -66,7 +69,8 @@ export class LineStore {
 
   /** @private @param {Page} page */
   take(page) {
-    if (page.from === 0) this.lines = [];
+    if (page.from === 0) Object.assign(this, { lines: [], frames: 0 });
+    this.frames += page.lines.filter((line) => isCppFrame(line[4])).length;
     for (const line of page.lines) this.lines.push(line);
     this.stream = page.stream;
     this.sources = page.sources;

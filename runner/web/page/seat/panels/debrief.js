@@ -39,7 +39,9 @@ export function debriefPanel(work) {
       h('p.muted', debrief.at_scale.note)),
     debrief.lessons.map(({ title, text }) => section(title, h('p', text))),
     section('What was real, and what was simulated', h('dl.real',
-      debrief.real.map(({ title, text }) => [h('dt', title), h('dd', text)]))))));
+      debrief.real.map(({ title, text }) => [h('dt', title), h('dd', text)]))),
+    debrief.play_again && section('To play it again in a terminal',
+      h('p', h('code', debrief.play_again))))));
 }
 
 /**

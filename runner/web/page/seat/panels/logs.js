@@ -4,8 +4,9 @@ import { Refusal } from '../../lib/client.js';
 import { h } from '../../lib/dom.js';
 import { counted, grouped } from '../../lib/format.js';
 import { focusSoon } from '../../lib/redraw.js';
-import { button, form, input, select, toggle } from '../../ui/controls.js';
+import { button, form, input, primaryButton, select, toggle } from '../../ui/controls.js';
 import { empty } from '../../ui/display.js';
+import { isCppFrame } from '../lines/rows.js';
 import { compileSearch } from '../lines/search.js';
 import { flushActivity } from '../activity.js';
 import { placeChoice, rankPlace, sourceIsIn } from '../places.js';
@@ -13,20 +14,30 @@ import { notStarted } from '../run-state.js';
 
 const MOST_COLUMNS = 8;
 const LEVELS = [['0', 'All levels'], ['1', 'Warnings and errors'], ['2', 'Errors']];
+const TRACEBACKS = 3; // It stands among the levels, though it picks lines in another way.
 
 let lineNumber = '';
 
 /** @param {Workspace} work */
-export function logsActivity({ draft }) {
+const logsAreClosed = ({ draft, isBlind }) => isBlind && !draft.logsOpened;
+
+/** @param {Workspace} work */
+export function logsActivity(work) {
+  const { draft } = work;
+  if (logsAreClosed(work)) return '';
   if (draft.search.trim()) return `search ${draft.search.trim()}`;
-  return `${draft.level > 0 ? 'errors' : 'logs'} ${draft.places.join(', ')}`.trim();
+  const command = draft.level === TRACEBACKS ? 'tracebacks' : draft.level > 0 ? 'errors' : 'logs';
+  return `${command} ${draft.places.join(', ')}`.trim();
 }
 
 /** @param {Workspace} work */
 export function logsPanel(work) {
   const { draft, lines } = work;
   const { pattern, invalid } = compileSearch(draft.search, draft.isExpression);
-  const stand = notStarted(work) || (lines.error && empty(lines.error));
+  const filtered = Boolean(pattern) || draft.level > 0 || draft.places.length > 0;
+  if (filtered || invalid || draft.sideBySide) draft.logsOpened = true;
+  const stand = notStarted(work) || (lines.error && empty(lines.error)) ||
+    (logsAreClosed(work) && opening(work));
   if (stand) return [toolbar(work, invalid), stand];
 
   const wanted = draft.sideBySide ? columnsOf(work) : [];
@@ -35,7 +46,6 @@ export function logsPanel(work) {
     ? columns.map((place) => logList(work, `Log of ${place}`, [place], pattern))
     : [logList(work, 'Log lines', draft.places, pattern)];
   const shown = lists.reduce((sum, list) => sum + list.rows.count, 0);
-  const filtered = Boolean(pattern) || draft.level > 0 || draft.places.length > 0;
   return [
     toolbar(work, invalid),
     work.incident.quiet && work.run.kind === 'first' && quietNote(work),
@@ -49,6 +59,9 @@ export function logsPanel(work) {
         lines.lines.length < lines.total && `, loading ${grouped(lines.total)}…`,
       ]),
       filtered && button('Clear the filters', () => clearFilters(work), { class: 'link' }),
+      lines.frames > 0 && !pattern && button(
+        `${draft.showsFrames ? 'Fold' : 'Show'} ${counted(lines.frames, 'C++ frame')}`,
+        () => (draft.showsFrames = !draft.showsFrames), { class: 'link' }),
       wanted.length > MOST_COLUMNS && h('span', 'Pick on the map which logs to compare.'),
       h('span.end', 'Click a line to cite it.',
         !work.incident.recording && ' The kernel log is written by the drill.')),
@@ -56,14 +69,39 @@ export function logsPanel(work) {
 }
 
 /**
+ * What the engineer on call knows before opening anything, and where they might start.
+ * @param {Workspace} work
+ */
+function opening(work) {
+  const { draft } = work;
+  const details = work.details().value;
+  return empty(
+    h('h3', details ? details.outcome : 'The job is running'),
+    details && [details.progress, ...details.goals].map((text) => text && h('p', text)),
+    h('div.row',
+      primaryButton('Open the logs', () => (draft.logsOpened = true)),
+      button('Warnings and errors', () => (draft.level = 1)),
+      tracebacksOf(work).length > 0 && button('Tracebacks', () => (draft.level = TRACEBACKS))));
+}
+
+/** @param {Workspace} work */
+function tracebacksOf(work) {
+  const details = work.details().value;
+  return details && work.lines.final ? details.tracebacks : [];
+}
+
+/**
  * @param {Workspace} work @param {string} label @param {string[]} places
  * @param {RegExp | null} pattern
  */
 function logList(work, label, places, pattern) {
-  const { draft: { level, wrap, sideBySide }, nodes } = work;
+  const { draft: { level, wrap, sideBySide, showsFrames }, nodes } = work;
+  const only = level === TRACEBACKS ? new Set(tracebacksOf(work)) : null;
+  const folds = !showsFrames && !pattern;
   const list = work.list(label, {
     filter: {
-      key: places.join(), level, pattern,
+      key: `${places} ${folds} ${only && only.size}`, level: only ? 0 : level, pattern,
+      line: (index, text) => (!only || only.has(index)) && !(folds && isCppFrame(text)),
       source: (source) => (source.log || Boolean(pattern)) && sourceIsIn(source, nodes, places),
     },
     style: sideBySide ? 'narrow' : 'full',
@@ -96,6 +134,8 @@ function toolbar(work, invalid) {
     flushActivity();
     focusLines(work);
   };
+  const offersTracebacks = draft.level === TRACEBACKS || tracebacksOf(work).length > 0;
+  const levels = offersTracebacks ? [...LEVELS, [String(TRACEBACKS), 'Tracebacks']] : LEVELS;
   return h('div.toolbar',
     input(draft.search, (text) => (draft.search = text), {
       type: 'search', id: 'search', class: 'grow mono', 'aria-label': 'Search',
@@ -104,7 +144,7 @@ function toolbar(work, invalid) {
     }),
     toggle('.*', draft.isExpression, () => (draft.isExpression = !draft.isExpression),
       { class: 'mono', 'aria-label': 'Regular expression', title: 'Regular expression' }),
-    select(String(draft.level), LEVELS, (level) => (draft.level = Number(level)),
+    select(String(draft.level), levels, (level) => (draft.level = Number(level)),
       { 'aria-label': 'Level', class: draft.level > 0 && 'narrowed' }),
     placeChoice(work),
     toggle('Side by side', draft.sideBySide, () => (draft.sideBySide = !draft.sideBySide)),
