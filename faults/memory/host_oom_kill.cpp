@@ -13,6 +13,12 @@ std::string host_oom_kill(World& world, const Arguments& arguments) {
   const int rank = arguments.rank(world);
   const int mib = arguments.integer("mib_per_step", 1, 256);
   world.patches.push_back({rank, {.name = "host-oom-kill", .amount = mib}, mib});
+  if (world.job_offers(Capability::kPyTorch)) {
+    return fmt::format(
+        "Rank {} was given the callback ReadAhead, which keeps {} MiB of host memory at every "
+        "step.",
+        rank, mib);
+  }
   return fmt::format("The loader of rank {} was made to keep {} MiB of host memory at every step.",
                      rank, mib);
 }

@@ -21,6 +21,10 @@ std::string open_file_limit(World& world, const Arguments& arguments) {
       fmt::format("The limit on open files on {} was set to {}.", node.name, *node.open_file_limit);
   if (leaked == 0) return description;
   world.patches.push_back({node.first_rank, {.name = "open-file-limit", .amount = leaked}});
+  if (world.job_offers(Capability::kPyTorch)) {
+    return fmt::format("{} Rank {} was given the callback SpotCheck, which leaves {} open a step.",
+                       description, node.first_rank, leaked);
+  }
   return fmt::format("{} The loader of rank {} was made to leave {} open at every step.",
                      description, node.first_rank, leaked);
 }

@@ -27,7 +27,7 @@ void StepHandler::handle(int number) {
     launcher_.log().about_rank(0, "INFO", *account);
     state.note_trouble(Outcome::kFailed);
     launcher_.stop_after({}, "the scheduler is ending the job");
-  } else if (const auto kill = memory_overrun(world, node, state)) {
+  } else if (const auto kill = memory_limit_.overrun(cluster, number, state)) {
     cluster.note_in_kernel_log(node, kill->kernel_lines);
     state.note_trouble(Outcome::kFailed);
     kill_rank_(kill->rank);

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "runner/launcher/job_launch.h"
 #include "runner/workload/device_times.h"
+#include "runner/workload/job_limits.h"
 
 namespace rankdrill {
 
@@ -23,6 +24,7 @@ class StepHandler {
   std::function<void(int)> kill_rank_;
   Descriptor metrics_;
   DeviceTimes device_times_{launcher_};
+  MemoryLimit memory_limit_;
 };
 
 }  // namespace rankdrill

@@ -125,6 +125,8 @@ class Transformer(nn.Module):
 
 def next_token_loss(logits: Tensor, targets: Tensor, skip_unlabelled: bool = False) -> Tensor:
     """The mean over each sample's labels, and then over the samples."""
-    losses = F.cross_entropy(logits.float().flatten(0, 1), targets.flatten(), reduction="none")
-    labels = (targets != IGNORED).sum(1).clamp(min=1 if skip_unlabelled else 0)
-    return (losses.view_as(targets).sum(1) / labels).mean()
+    mask = targets != IGNORED
+    ids = targets.masked_fill(~mask, 0).flatten()
+    losses = F.cross_entropy(logits.float().flatten(0, 1), ids, reduction="none").view_as(targets)
+    labels = mask.sum(1).clamp(min=1 if skip_unlabelled else 0)
+    return ((losses * mask).sum(1) / labels).mean()
