@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 VOCABULARY = 64
+PRETRAINED_LENGTH = 128  # The base model has at most this many positions.
 IGNORED = -100  # The target of a token that is not a label.
 DTYPES = {"fp32": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 
@@ -104,7 +105,8 @@ class Transformer(nn.Module):
     @torch.no_grad()
     def load_pretrained(self, path: Path) -> None:
         """The file has 8 bytes of header, then fp32 tensors. A matrix has a row for each input."""
-        tensors = [self.embeddings.tokens.weight, self.embeddings.positions.weight]
+        positions = self.embeddings.positions.weight
+        tensors = [self.embeddings.tokens.weight, positions[:PRETRAINED_LENGTH]]
         tensors += [self.head.output.weight.T, self.head.norm.weight]
         for block in self.blocks:
             tensors += [block.attention_norm.weight, block.mlp_norm.weight]
@@ -115,6 +117,8 @@ class Transformer(nn.Module):
         values = torch.frombuffer(bytearray(path.read_bytes()), dtype=torch.float32, offset=8)
         for tensor, part in zip(tensors, values.split([t.numel() for t in tensors]), strict=True):
             tensor.copy_(part.view(tensor.shape))
+        # A longer context starts from copies of the positions that were trained.
+        positions.copy_(positions[torch.arange(len(positions)) % PRETRAINED_LENGTH])
 
     def add_lora(self, rank: int, alpha: float) -> None:
         self.requires_grad_(False)

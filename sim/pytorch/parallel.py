@@ -74,6 +74,8 @@ class DataParallel(Strategy):
             device_ids=[self.device],
             find_unused_parameters=self.config.find_unused_parameters,
             gradient_as_bucket_view=True,
+            # Every rank has read the same base, and has drawn its adapters from the same seed.
+            init_sync=not self.config.lora_rank,
         )
         replica.register_comm_hook(None, self.average_bucket)
         return replica

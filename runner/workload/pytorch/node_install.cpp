@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "runner/machine/frameworks.h"
@@ -92,8 +93,14 @@ std::vector<HostFile> pytorch_software(const WorkloadSpec& spec, const World& wo
   if (const auto py_spy = py_spy_of(pytorch))
     shares.push_back({*py_spy, fmt::format("{}/py-spy", node_path::kCommandTools)});
   if (fs::exists(bridge_cache())) shares.push_back({bridge_cache(), bridge_cache()});
-  if (world.settings.starts_from_base() && spec.framework.empty())
-    shares.push_back({cached_base_model(world.settings), node_path::kBaseModel});
+  if (world.settings.starts_from_base() && spec.framework.empty()) {
+    // A longer one would be slow to pretrain. The script extends its positions.
+    constexpr int kLongestBase = 128;
+    Settings base = world.settings;
+    base.sequence_length = std::min(base.sequence_length, kLongestBase);
+    base.prompt_tokens = base.truncate_to = 0;
+    shares.push_back({cached_base_model(base), node_path::kBaseModel});
+  }
   return shares;
 }
 
