@@ -18,8 +18,7 @@ const BlockForm* form_starting_at(const Line& line) {
   static const BlockForm of_a_rank{R"(^\[rank\d+\]: Traceback \(most recent call last\):)",
                                    R"(^\[rank\d+\]:( |$))", "^$"};
   static const BlockForm plain{R"(^Traceback \(most recent call last\):)", "^ ", ""};
-  static const BlockForm of_a_crash{"^Fatal Python error: ", "^(  File |Thread |Current thread )",
-                                    "^$"};
+  static const BlockForm of_a_crash{"^Fatal Python error: ", "^(  |Thread |Current thread )", "^$"};
   static const BlockForm summary{R"(^\S+ FAILED$)", "^([^=]|=[^=])", "^==", true};
   for (const BlockForm* form : {&of_a_rank, &plain, &of_a_crash, &summary}) {
     if (RE2::PartialMatch(line.text, form->first)) return form;

@@ -164,6 +164,7 @@ void show_traceback(Screen& screen, const Traceback& traceback) {
                  : source.rank        ? fmt::format("Rank {}, on {}", *source.rank, source.node)
                                       : "A process on " + source.node);
   static const RE2 frame(R"re(^(?:\[rank\d+\]:)? +File "([^"]*)")re");
+  static const RE2 indented(R"(^(?:\[rank\d+\]: )?  )");
   const LinePrinter printer(screen, {});
   bool is_in_a_library = false;
   for (auto each = traceback.lines.begin(); each != traceback.lines.end();) {
@@ -172,7 +173,7 @@ void show_traceback(Screen& screen, const Traceback& traceback) {
       is_in_a_library = file.find("/lib/python") != std::string::npos || file.starts_with('<');
     const Style style = style_of(line);
     const bool is_dim =
-        is_in_a_library && style == Style::kPlain && body_of(line).starts_with("  ");
+        is_in_a_library && style == Style::kPlain && RE2::PartialMatch(line.text, indented);
     each = printer.print_or_fold(each, traceback.lines.end(), is_dim ? Style::kDim : style);
   }
 }

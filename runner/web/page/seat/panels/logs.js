@@ -80,6 +80,7 @@ function opening(work) {
     details && [details.progress, ...details.goals].map((text) => text && h('p', text)),
     h('div.row',
       primaryButton('Open the logs', () => (draft.logsOpened = true)),
+      !work.showsStatus && button('Check each rank', () => work.askForStatus()),
       button('Warnings and errors', () => (draft.level = 1)),
       tracebacksOf(work).length > 0 && button('Tracebacks', () => (draft.level = TRACEBACKS))));
 }
