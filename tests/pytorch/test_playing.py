@@ -11,7 +11,7 @@ SKIP_THE_UPDATE = "sed -i /scaler.step/d /workspace/train.py"
 
 def test_an_edit_that_skips_the_work_is_no_repair(python, tmp_path):
     edits = [f"on {node} {UNLOCK}; {SKIP_THE_UPDATE}" for node in ("node0", "node1")]
-    flags = ["--seed", "1", "--gpus-per-node", "1", "--python", python]
+    flags = ["--seed", "0", "--gpus-per-node", "1", "--python", python]
     done = subprocess.run(
         [RANKDRILL, "drill", "rank-hang", *flags],
         env=os.environ | {"RANKDRILL_HOME": str(tmp_path)},
@@ -25,4 +25,4 @@ def test_an_edit_that_skips_the_work_is_no_repair(python, tmp_path):
     assert "its torchrun ended with" in done.stdout
     assert "That does not count as a repair" in done.stdout
     assert "In PyTorch" not in done.stdout
-    assert "drill rank-hang --seed 1 --workload pytorch --gpus-per-node 1" in done.stdout
+    assert "drill rank-hang --seed 0 --workload pytorch --gpus-per-node 1" in done.stdout
