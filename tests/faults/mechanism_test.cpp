@@ -63,6 +63,18 @@ TEST(Mechanism, AnOddSampleMustBeOneThatTheDatasetHolds) {
   }
 }
 
+TEST(Mechanism, AStaleWidthIsOnOneNodeAndMustSuitTheHeads) {
+  World world({}, 1);
+  const auto apply = [&](const std::string& width) {
+    const std::map<std::string, std::string> values = {{"node", "node1"}, {"width", width}};
+    find_named("fault", "stale-width", all_faults(), &Fault::name).apply(world, Arguments(values));
+  };
+  EXPECT_THROW(apply("66"), BadArgument);
+  apply("128");
+  EXPECT_EQ(world.settings_on(world.nodes[0]).width, 64);
+  EXPECT_EQ(world.settings_on(world.nodes[1]).width, 128);
+}
+
 TEST(Mechanism, ASmallerJobKeepsNoSignalForARankThatItLacks) {
   World world({}, 1);
   world.signals = {{1, SIGSTOP}, {2, SIGSTOP}};
