@@ -26,9 +26,10 @@ MOST_BYTES, MOST_DESCRIPTORS = 1 << 18, 253
 LIMITS = sorted({number for name, number in vars(resource).items() if name.startswith("RLIMIT_")})
 
 # What the loader, Python or PyTorch may read as PyTorch is imported. Process groups read theirs
-# when they are made.
+# when they are made, and the debug level is read again after the fork.
 READ_AT_IMPORT = re.compile(
-    r"LD_|PYTHON|PYTORCH_|TORCH(?!_NCCL_|_FR_|ELASTIC_)|TRITON_|OMP_|MKL_|MALLOC_|GLOG_|LOGLEVEL$"
+    r"LD_|PYTHON|PYTORCH_|TORCH(?!_NCCL_|_FR_|ELASTIC_|_DISTRIBUTED_DEBUG$)|TRITON_|OMP_|MKL_|"
+    r"MALLOC_|GLOG_|LOGLEVEL$"
 )
 
 

@@ -72,11 +72,13 @@ def show_in_proc(launch: Launch) -> None:
 
 
 def forget_the_server() -> None:
-    """Resets what modules keep from their first use, and a new process would work out afresh."""
+    """Resets what modules keep from the server's import, and a new process works out afresh."""
     if tempfile := sys.modules.get("tempfile"):
         vars(tempfile)["tempdir"] = None
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed()
+    if distributed := sys.modules.get("torch._C._distributed_c10d"):
+        distributed.set_debug_level_from_env()
 
 
 def become(launch: Launch) -> str:

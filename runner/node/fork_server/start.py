@@ -88,7 +88,7 @@ def start_own_server() -> socket.socket:
     ours, theirs = socket_pair()
     with theirs:
         command = server_command(enters_nodes=False)
-        subprocess.Popen(command, stdin=theirs, stderr=subprocess.DEVNULL)
+        subprocess.Popen(command, stdin=theirs.fileno(), stderr=subprocess.DEVNULL)
     return ours
 
 
