@@ -1,5 +1,6 @@
 #include "sim/rank.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -181,6 +182,8 @@ void run_rank(const RankOptions& options) {
     settings.check(peers.world_size);
     if (settings.needs_pytorch())
       throw BadInput(fmt::format("this program has no {} parallelism", settings.parallelism));
+    // Left to itself, malloc raises this as large blocks are freed, and then keeps such blocks.
+    mallopt(M_MMAP_THRESHOLD, 256 << 10);
     std::signal(SIGPIPE, SIG_IGN);
     log_termination();
     log_start(peers, settings);
