@@ -21,6 +21,15 @@ EVERY_TEST_SKIPPED = 77  # ctest's SKIP_RETURN_CODE.
 os.environ.setdefault("VIRTUAL_GPU_CACHE", str(RANKDRILL.parent / "bridges"))
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "thorough: runs only with tools/test --thorough")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("thorough") and "RANKDRILL_THOROUGH" not in os.environ:
+        pytest.skip("runs only with tools/test --thorough")
+
+
 def pytest_sessionfinish(session, exitstatus):
     outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
     if exitstatus == 0 and "skipped" in outcomes and "passed" not in outcomes:

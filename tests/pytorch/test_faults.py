@@ -39,6 +39,7 @@ def test_a_job_runs_out_of_gpus_that_are_too_small(break_job):
     assert re.search(r"OutOfMemoryError: CUDA out of memory|Cuda failure.*out of memory", run.log)
 
 
+@pytest.mark.thorough
 def test_blocks_that_pytorch_has_only_cached_do_not_pass_for_the_jobs_need(run_job, python):
     growing_batches = (
         "import torch\n"
@@ -49,6 +50,7 @@ def test_blocks_that_pytorch_has_only_cached_do_not_pass_for_the_jobs_need(run_j
     assert "torch.OutOfMemoryError: CUDA out of memory" in run.log
 
 
+@pytest.mark.thorough
 def test_another_process_leaves_no_room(break_job):
     run = break_job("gpu-held-by-other-process")
     assert "out of memory" in culprits_log(run)
@@ -57,11 +59,13 @@ def test_another_process_leaves_no_room(break_job):
     )
 
 
+@pytest.mark.thorough
 def test_a_hidden_gpu_leaves_the_last_rank_without_one(break_job):
     run = break_job("invalid-device-ordinal", launcher="torchrun", nodes=1, gpus=2)
     assert "CUDA error: invalid device ordinal" in run.log
 
 
+@pytest.mark.thorough
 def test_an_old_driver_is_refused(break_job):
     run = break_job("driver-too-old", cluster="loopback")
     assert "The NVIDIA driver on your system is too old" in culprits_log(run)
@@ -71,7 +75,7 @@ def test_an_old_driver_is_refused(break_job):
     ("scenario", "error", "xid"),
     [
         ("ecc-error", "uncorrectable ECC error", 48),
-        ("gpu-off-bus", "unspecified launch failure", 79),
+        pytest.param("gpu-off-bus", "unspecified launch failure", 79, marks=pytest.mark.thorough),
     ],
 )
 def test_a_gpu_fails_after_the_first_steps(break_job, scenario, error, xid):
@@ -83,6 +87,7 @@ def test_a_gpu_fails_after_the_first_steps(break_job, scenario, error, xid):
     assert f"): {xid}," in read(run, f"logs/{culprit_of(run)}/kernel.log")
 
 
+@pytest.mark.thorough
 def test_a_hot_gpu_spoils_no_result(break_job):
     run = break_job("thermal-throttle")
     assert run.summary["outcome"] == "degraded"
@@ -91,7 +96,7 @@ def test_a_hot_gpu_spoils_no_result(break_job):
     assert re.search(r"slowdown: thermal.*\n.*kernels have run for", gpus)
 
 
-@pytest.mark.parametrize("only_convolutions", ["", "1"])
+@pytest.mark.parametrize("only_convolutions", ["", pytest.param("1", marks=pytest.mark.thorough)])
 def test_wrong_arithmetic_reaches_every_rank_with_no_error(
     break_job, monkeypatch, only_convolutions
 ):
@@ -103,6 +108,7 @@ def test_wrong_arithmetic_reaches_every_rank_with_no_error(
     assert len(re.findall(r"step 8 loss (nan|inf)", run.log)) == 2
 
 
+@pytest.mark.thorough
 def test_a_preloaded_nccl_comes_before_the_wheels(break_job):
     # Neither end gives up, so only silence ends this job.
     run = break_job("nccl-version-skew", "--hang-after", 30)

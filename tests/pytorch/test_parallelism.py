@@ -53,7 +53,14 @@ def on_gloo(python, run_job):
     return losses_in(run, "ddp")
 
 
-@pytest.fixture(scope="module", params=CLUSTERS)
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param("sandbox", marks=pytest.mark.thorough),
+        "loopback",
+        pytest.param("slurm", marks=pytest.mark.thorough),
+    ],
+)
 def run(request, python, run_job, tmp_path_factory):
     """One job takes every strategy in turn, since starting PyTorch costs more than they do."""
     gpus, allocator = CLUSTERS[request.param]

@@ -13,6 +13,10 @@ struct TorchCase {
 class Torchrun : public CliTest, public testing::WithParamInterface<TorchCase> {
  protected:
   void SetUp() override {
+    const Strings sample = {"healthy", "port-in-use", "missing-data", "rank-segfault"};
+    if (std::getenv("RANKDRILL_THOROUGH") == nullptr &&
+        std::ranges::count(sample, GetParam().scenario) == 0)
+      GTEST_SKIP() << "runs only with tools/test --thorough";
     if (!find_program("torchrun")) {
       ASSERT_EQ(std::getenv("CI"), nullptr) << "CI is to install PyTorch";
       GTEST_SKIP() << "there is no torchrun";
