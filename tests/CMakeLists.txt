@@ -57,7 +57,8 @@ set_tests_properties(verify.catalogue PROPERTIES PROCESSORS 2 TIMEOUT 1500 COST 
 add_test(NAME tools.setup COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh)
 add_test(NAME tools.install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/tools/install_test.sh
                                     ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR})
-set_tests_properties(tools.install PROPERTIES TIMEOUT 600)
+set_tests_properties(tools.install PROPERTIES TIMEOUT 600
+                     ENVIRONMENT_MODIFICATION RANKDRILL_PYTHON=unset:)
 
 # Each pytest file in a folder is one test. tools/test makes the venv.
 function(add_pytest_files folder)
@@ -79,7 +80,8 @@ set(slurm ${CMAKE_CURRENT_SOURCE_DIR}/slurm)
 function(add_slurm_test case)
   add_test(NAME slurm.${case} COMMAND ${slurm}/with-slurm ${ARGN} ${slurm}/slurm_test.sh
                                       $<TARGET_FILE:rankdrill> ${case})
-  set_tests_properties(slurm.${case} PROPERTIES TIMEOUT 600)
+  set_tests_properties(slurm.${case} PROPERTIES TIMEOUT 600
+                       ENVIRONMENT_MODIFICATION RANKDRILL_PYTHON=unset:)
 endfunction()
 foreach(case drills inside_an_allocation steps_inherit_no_flags no_secret_is_saved release_and_hold
              every_ending_is_clean refusals a_command_on_virtual_gpus)

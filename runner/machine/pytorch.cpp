@@ -7,6 +7,7 @@
 #include <re2/re2.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/errors.h"
@@ -96,6 +97,11 @@ std::optional<PyTorch> fetched_pytorch() {
       return pytorch;
   }
   return std::nullopt;
+}
+
+bool has_been_given_pytorch() {
+  return !own_environment()["RANKDRILL_PYTHON"].empty() ||
+         std::ranges::any_of(pinned_pytorch_wheels(), &PyTorchWheels::is_fetched);
 }
 
 std::optional<std::string> interpreter_of(const std::string& program) {

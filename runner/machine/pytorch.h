@@ -32,6 +32,8 @@ PyTorch named_pytorch(const fs::path& python);
 std::optional<PyTorch> pytorch_of_variable();
 // One that get-pytorch has fetched: the usual release if that is there.
 std::optional<PyTorch> fetched_pytorch();
+// Whether that variable is set, or get-pytorch has fetched one. It starts no interpreter.
+bool has_been_given_pytorch();
 
 // The Python that this program is, or that its first line names: a path, or a name for PATH to
 // resolve.

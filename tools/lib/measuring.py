@@ -1,5 +1,6 @@
 """What the benchmarks of whole runs have in common."""
 
+import json
 import os
 import statistics
 import subprocess
@@ -18,6 +19,11 @@ def rankdrill(*arguments: str) -> str:
     return subprocess.check_output(
         [RANKDRILL, *arguments], stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, text=True
     )
+
+
+def scenarios_of(workload: str) -> list[str]:
+    rows = json.loads(rankdrill("list", "--where", "--json"))
+    return [row["id"] for row in rows if workload in row["workloads"]]
 
 
 def peak_megabytes(command: list[str], period_seconds: float) -> float:

@@ -14,6 +14,7 @@
 #include "runner/import/recording_list.h"
 #include "runner/import/recording_reader.h"
 #include "runner/machine/nccl_search.h"
+#include "runner/machine/pytorch.h"
 #include "runner/record/mastery.h"
 #include "runner/record/repetition.h"
 #include "runner/run/pruning.h"
@@ -54,12 +55,13 @@ Selection surprise_drill(const Request& request, const Catalogue& catalogue,
   return next_drill(catalogue.all(), history, fresh_seed(), {request.layout, platform});
 }
 
-// A script cites lines of one job's logs, so installing PyTorch must not change its job.
+// A script cites lines of one job's logs, so a PyTorch that merely happens to be on PATH must not
+// change its job.
 Platform platform_to_drill_on(Screen& screen, const Request& request, bool is_for_pytorch = false) {
   offer_pytorch(screen, request.platform);
   offer_gpu_check(screen, request.platform);
   const bool is_script = isatty(STDIN_FILENO) == 0;
-  return is_script && !is_for_pytorch && !request.platform.python
+  return is_script && !is_for_pytorch && !request.platform.python && !has_been_given_pytorch()
              ? choose_platform(request.platform)
              : choose_platform_to_play(request.platform);
 }
