@@ -5,7 +5,6 @@
 #include <map>
 #include <string>
 
-#include "base/errors.h"
 #include "base/text.h"
 #include "faults/mechanism.h"
 
@@ -26,6 +25,7 @@ const std::map<std::string, Strings>& settable_variables() {
       {"NCCL_SHM_DISABLE", {}},
       {"NCCL_SOCKET_IFNAME", {}},
       {"OMP_NUM_THREADS", {}},
+      {"PROFILER", {"torch"}},
       {"PYTORCH_ALLOC_CONF", {}},
       {"PYTORCH_CUDA_ALLOC_CONF", {}},
       {"TORCH_CPP_LOG_LEVEL", {"INFO", "WARNING", "ERROR"}},
@@ -41,10 +41,12 @@ void check_allocator_options(const std::string& name, const std::string& value) 
     if (key == option ||
         (key != "expandable_segments" && key != "max_split_size_mb" &&
          key != "garbage_collection_threshold" && key != "roundup_power2_divisions")) {
-      throw BadInput(fmt::format(
-          "{} takes OPTION:VALUE, where the option is expandable_segments, max_split_size_mb, "
-          "garbage_collection_threshold or roundup_power2_divisions, not '{}'",
-          name, option));
+      throw BadArgument(
+          "value",
+          fmt::format(
+              "{} takes OPTION:VALUE, where the option is expandable_segments, max_split_size_mb, "
+              "garbage_collection_threshold or roundup_power2_divisions, not '{}'",
+              name, option));
     }
   }
 }

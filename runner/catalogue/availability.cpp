@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runner/machine/pytorch_wheels.h"
+#include "runner/workload/pytorch/node_install.h"
 
 namespace rankdrill {
 namespace {
@@ -35,6 +36,14 @@ void add_needs(const Plan& plan, NeedList& needs) {
 // It names no fault, since a learner who was given a code will go on to play the drill.
 std::string how_to_play_on_pytorch() {
   return "this drill needs the PyTorch job (--workload pytorch). " + how_to_get_pytorch();
+}
+
+bool rests_on_stacks(const Plan& plan) {
+  const auto is_in_stacks = [](const Sign& sign) {
+    return !sign.optional && sign.files.ends_with("/stacks.txt");
+  };
+  return std::ranges::any_of(plan.signs, is_in_stacks) ||
+         (plan.next && rests_on_stacks(*plan.next));
 }
 
 std::string refusal(const Need& need, const Platform& platform) {
@@ -83,6 +92,12 @@ Capabilities needs_of_faults(const Plan& plan) {
 std::optional<std::string> why_unavailable(const Plan& plan, const Platform& platform) {
   const Platform& suited = suited_to(plan, platform);
   if (const auto need = unmet_need(plan, suited.offers())) return refusal(*need, suited);
+  if (const auto& pytorch = suited.workload->spec().pytorch;
+      pytorch && suited.offers(Capability::kPyTorch) && rests_on_stacks(plan) &&
+      !py_spy_of(*pytorch)) {
+    return fmt::format("this drill is solved with py-spy; get it with: {} -m pip install py-spy",
+                       pytorch->python.string());
+  }
   try {
     if (plan.world.needs_second_nccl()) suited.second_nccl();
   } catch (const CannotRun& error) {

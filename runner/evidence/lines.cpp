@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <cstddef>
+#include <map>
+
 #include "base/clock.h"
 
 namespace rankdrill {
@@ -29,6 +32,38 @@ Level level_by_label(std::string_view text) {
   return has("] WARNING ") || has(" NCCL WARN ") ? Level::kWarning : Level::kPlain;
 }
 
+// Of torchfrtrace's table: where each rank's column starts.
+using RankColumns = std::map<int, std::size_t>;
+
+RankColumns rank_columns(const std::string& heading) {
+  static const RE2 title(R"(Rank (\d+))");
+  RankColumns columns;
+  for (std::size_t at = 0; (at = heading.find("Rank ", at)) != std::string::npos; ++at) {
+    if (int rank = 0; RE2::PartialMatch(heading.substr(at), title, &rank)) columns[rank] = at;
+  }
+  return columns;
+}
+
+// A row has its number, and then cells such as "all_reduce(input_sizes=[[2]], state=completed)".
+void add_table_row(const Line& line, const RankColumns& columns,
+                   std::vector<CollectiveCall>& calls) {
+  static const RE2 row(R"(^ *(\d+) )");
+  static const RE2 cell(R"(^(\w+)\(([^=]*=[^)]*?), state=(\w+))");
+  CollectiveCall call{.line = &line};
+  if (!RE2::PartialMatch(line.text, row, &call.number)) return;
+  for (const auto& [rank, start] : columns) {
+    std::string details;
+    if (start >= line.text.size() ||
+        !RE2::PartialMatch(line.text.substr(start), cell, &call.operation, &details, &call.state))
+      continue;
+    RE2::Replace(&details, R"(input_sizes=\[(.*)\])", "\\1");
+    call.rank = rank;
+    call.operation += " of " + details;
+    if (call.state != "completed") call.state = "pending";
+    calls.push_back(call);
+  }
+}
+
 }  // namespace
 
 Level level_of(const Line& line) {
@@ -48,6 +83,12 @@ std::string_view body_of(const Line& line) {
     body = trim(body.substr(body.find(']') + 1));
   if (body.starts_with(fmt::format("[rank {}]", line.source->rank.value_or(-1))))
     body = trim(body.substr(body.find(']') + 1));
+  // PyTorch's own prefix. The indentation of a traceback's frame stays.
+  const std::string prefix = fmt::format("[rank{}]:", line.source->rank.value_or(-1));
+  if (!line.source->is_recorded && body.starts_with(prefix)) {
+    body.remove_prefix(prefix.size());
+    if (body.starts_with(' ')) body.remove_prefix(1);
+  }
   return body;
 }
 
@@ -63,12 +104,21 @@ std::string time_of_day(const Line& line) {
   return line.source->is_recorded || !timestamp_of(line.text).empty() ? time : "";
 }
 
-std::optional<CollectiveCall> collective_in(const Line& line) {
+std::vector<CollectiveCall> collectives_in(const std::vector<const Line*>& lines) {
   static const RE2 entry(R"(rank (\d+) collective (\d+): (.+), (completed|pending))");
-  CollectiveCall call;
-  if (!RE2::FullMatch(line.text, entry, &call.rank, &call.number, &call.operation, &call.state))
-    return std::nullopt;
-  return call;
+  std::vector<CollectiveCall> calls;
+  RankColumns columns;
+  for (const Line* line : lines) {
+    CollectiveCall call{.line = line};
+    if (RE2::FullMatch(line->text, entry, &call.rank, &call.number, &call.operation, &call.state)) {
+      calls.push_back(call);
+    } else if (trim(line->text).starts_with("Rank ")) {
+      columns = rank_columns(line->text);
+    } else {
+      add_table_row(*line, columns, calls);
+    }
+  }
+  return calls;
 }
 
 }  // namespace rankdrill

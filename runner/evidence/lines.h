@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "runner/evidence/evidence.h"
 
@@ -23,8 +24,11 @@ std::string_view body_of(const Line& line);
 struct CollectiveCall {
   int rank = 0;
   std::int64_t number = 0;
-  std::string operation, state;
+  std::string operation, state;  // The state is "completed" or "pending".
+  const Line* line = nullptr;
 };
-std::optional<CollectiveCall> collective_in(const Line& line);
+// From the output of the diagnostic `collectives`: the built-in job's lines, or torchfrtrace's
+// table.
+std::vector<CollectiveCall> collectives_in(const std::vector<const Line*>& lines);
 
 }  // namespace rankdrill

@@ -22,6 +22,10 @@ struct RunPaths {
   fs::path settings() const { return root / "settings.txt"; }
   fs::path metrics() const { return root / "metrics.jsonl"; }
   fs::path trace() const { return root / "trace.json"; }
+  // What PyTorch's Flight Recorder, torch.profiler and Nsight Systems wrote.
+  fs::path dumps() const { return root / "dumps"; }
+  fs::path profiles() const { return root / "profiles"; }
+  fs::path nsight() const { return root / "nsight"; }
   fs::path summary() const { return root / "run.json"; }
   fs::path answer() const { return root / "answer.json"; }
 };

@@ -23,6 +23,9 @@ constexpr const char* kNoneKnownToBeFree =
 constexpr const char* kSlurmGaveNoGpu =
     "Slurm gave the job no GPU; ask for some, as with --gres gpu:2, or use --device virtual";
 
+// Otherwise PyTorch starts CUDA to count the GPUs, and no process forked after that can use one.
+constexpr const char* kAsksNvmlForGpus = "PYTORCH_NVML_BASED_CUDA_CHECK";
+
 std::optional<fs::path> driver_folder() {
   const char* search_path = std::getenv("LD_LIBRARY_PATH");
   if (search_path == nullptr) return std::nullopt;
@@ -109,6 +112,28 @@ class AssignedGpus final : public RealGpus {
     add_cublas_folder(environment);
   }
 
+  // A framework takes the GPU of its local rank, so each node sees only its own ranks' GPUs.
+  // sim/pytorch/gpus.py reads the two variables that are not NVIDIA's or PyTorch's.
+  void add_framework_variables(const Cluster& cluster, const Node& node,
+                               Environment& environment) const override {
+    add_variables(cluster, node, environment);
+    const World& world = cluster.world();
+    const Strings own =
+        gpus_of_node(environment["CUDA_VISIBLE_DEVICES"], spec().gpus,
+                     spec().remote ? 0 : node.first_rank, world.layout.gpus_per_node);
+    environment["CUDA_VISIBLE_DEVICES"] = fmt::to_string(fmt::join(own, ","));
+    if (std::ssize(own) < world.layout.gpus_per_node) environment["RANKS_SHARE_GPUS"] = "1";
+    environment["GPU_MEMORY_QUOTA_MIB"] = world.settings.get("gpu_memory_mib");
+    // cuBLAS's workspaces count towards that quota, and are 32 MiB each on an H100.
+    environment["CUBLAS_WORKSPACE_CONFIG"] = ":16:8";
+    environment[kAsksNvmlForGpus] = "1";
+  }
+  void add_import_variables(Environment& environment) const override {
+    if (const auto driver = driver_folder()) environment["LD_LIBRARY_PATH"] = *driver;
+    add_cublas_folder(environment);
+    environment[kAsksNvmlForGpus] = "1";
+  }
+
   std::string job_program() const override { return "train-gpu"; }
   bool job_uses_driver() const override { return true; }
   void add_host_variables(Environment& environment) const override {
@@ -162,6 +187,18 @@ NcclProbe probe_on_real_gpus(const Hardware& hardware, const fs::path& library) 
 }
 
 }  // namespace
+
+Strings gpus_of_node(const std::string& visible, int count, int first_rank, int ranks) {
+  Strings all = visible.empty() ? Strings{} : split_at(visible, ',');
+  for (int gpu = 0; visible.empty() && gpu < std::max(count, 1); ++gpu)
+    all.push_back(std::to_string(gpu));
+  // Of several MIG slices, a process may see only the first.
+  const auto most = static_cast<std::size_t>(visible.starts_with("MIG-") ? 1 : ranks);
+  Strings own;
+  while (own.size() < std::min(most, all.size()))
+    own.push_back(all[(first_rank + own.size()) % all.size()]);
+  return own;
+}
 
 std::shared_ptr<const Hardware> make_assigned_gpus(const HardwareSpec& spec) {
   return std::make_shared<AssignedGpus>(spec);

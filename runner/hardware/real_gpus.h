@@ -16,4 +16,8 @@ std::shared_ptr<const Hardware> make_own_gpus(const HardwareSpec& spec);
 // If they are `required`, the command is kept to those that are free. Throws CannotRun.
 std::shared_ptr<const Hardware> choose_own_gpus(const HardwareRequest& request, bool required);
 
+// Deals a node's ranks out over the GPUs that `visible` lists, as CUDA_VISIBLE_DEVICES does, or
+// over `count` GPUs if it is empty. None is given twice, so there can be fewer than `ranks`.
+Strings gpus_of_node(const std::string& visible, int count, int first_rank, int ranks);
+
 }  // namespace rankdrill

@@ -15,13 +15,17 @@ std::span<const Diagnostic> all_diagnostics() {
       {"collectives", "collectives", "each rank's last collectives, lined up", {kFlightRecord}},
       {"stacks", "py-stacks", "where each rank is, by py-spy", {kPyTorch}},
       {"dumps", "dump-flight-recorders", "which ranks have a Flight Recorder dump", {kPyTorch}},
+      // Of the table, the last eight rows are kept, and any with a call that is scheduled or
+      // started.
       {"collectives",
        "cd {root}/shared/flight-recorder; ls | grep -q . || exec echo No rank has left a dump.; "
-       "torchfrtrace . --allow-incomplete-ranks 2>&1 | head -n 60; torchfrtrace . -j 2>&1 | (sed "
-       "-u 2q; tac | awk 'NR <= 8 || /state=(scheduled|started)/' | tac)",
+       "torchfrtrace . --allow-incomplete-ranks 2>&1 | uniq | head -n 60; "
+       "torchfrtrace . -j 2>&1 | (sed -u 's/^/     /; 2q'; nl -w4 -s' ' | tac | "
+       "sed '1,8b; /state=s/!d' | tac)",
        "torchfrtrace's report on the ranks' Flight Recorder dumps",
        {kPyTorch},
        kProbe | kOnMasterOnly},
+      {"allocator", "memory-summaries", "PyTorch's summary of each rank's GPU memory", {kPyTorch}},
       {"processes", "ps -eo pid,stat,rss,time,comm", "what was running", {kNamespaces}},
       {"processes", "ps -o pid,stat,rss,time,comm -p $(node-pids)", "what was running"},
       {"env", "env", "the job's environment"},

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "runner/launcher/node_downloads.h"
+
 namespace rankdrill {
 
 namespace {
@@ -10,6 +12,14 @@ namespace {
 // Some probes spend a second waiting, so this is well above the number of cores.
 constexpr std::size_t kNodesAtOnce = 16;
 constexpr int kNodesThatAskEveryRank = 16;
+
+// Another node stands in for a master that is down.
+const Node& acting_master(const Cluster& cluster) {
+  for (const Node* node : cluster.world().job_nodes()) {
+    if (cluster.is_up(*node)) return *node;
+  }
+  return cluster.world().master();
+}
 
 }  // namespace
 
@@ -37,7 +47,7 @@ void Snapshot::start_next_node() {
   std::vector<Task> tasks;
   for (const Diagnostic& diagnostic : diagnostics_) {
     if (diagnostic.is(Diagnostic::kProbe) != probes_) continue;
-    if (diagnostic.is(Diagnostic::kOnMasterOnly) && node.first_rank != 0) continue;
+    if (diagnostic.is(Diagnostic::kOnMasterOnly) && &node != &acting_master(cluster_)) continue;
     Task each = task(node, diagnostic);
     if (const auto text = excuse(node, diagnostic)) {
       each.on_exit({}, fmt::format("({})\n", *text));
@@ -45,6 +55,8 @@ void Snapshot::start_next_node() {
       tasks.push_back(std::move(each));
     }
   }
+  if (probes_ && cluster_.world().job_offers(Capability::kPyTorch) && cluster_.is_up(node))
+    tasks.push_back(download(cluster_, node, files_of_ranks(cluster_.world(), node, paths_)));
   // The first pass runs one at a time, or `ps` would list the others.
   const PoolLimits limits{.at_once = probes_ ? 4 : 1, .each = std::chrono::seconds(20)};
   pools_.emplace_back(io_, std::move(tasks), limits, [this] { on_node_done(); });

@@ -50,6 +50,23 @@ void write_traces(const fs::path& file, const Traces& traces, std::string_view l
   write_file(file, Json{{"traceEvents", events}, {"displayTimeUnit", "ms"}}.dump() + "\n");
 }
 
+Traces traces_of_phases(const std::vector<StepMetrics>& metrics) {
+  constexpr int kRanks = 8;
+  constexpr std::size_t kSteps = 3;
+  Traces traces;
+  std::map<int, double> clocks_ms;
+  for (const StepMetrics& step : metrics) {
+    if (step.rank >= kRanks || traces[step.rank].size() == kSteps) continue;
+    StepTrace& trace = traces[step.rank].emplace_back();
+    for (int phase = 0; phase < StepTimes::kPhases; ++phase) {
+      const double ms = step.times.phase_ms[phase];
+      trace.phases.push_back({StepTimes::kNames[phase], clocks_ms[step.rank], ms});
+      clocks_ms[step.rank] += ms;
+    }
+  }
+  return traces;
+}
+
 Traces read_traces(const fs::path& file) {
   const Json document = Json::parse(read_file(file));
   Traces traces;

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
-#include <algorithm>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "base/errors.h"
 #include "base/files.h"
@@ -19,7 +22,8 @@ namespace rankdrill {
 namespace {
 
 constexpr const char* kNoProcess = "has no process: it has ended, or was never started";
-constexpr int kSecondsForADump = 3;
+constexpr const char* kNoAnswer = "does not answer";
+constexpr int kSecondsToAnswer = 3;
 
 int job_variable(const char* name) {
   const char* value = std::getenv(name);
@@ -43,7 +47,7 @@ class PySpy {
   void print() const {
     const std::string dump = read_all(fileno(output_.get()), command_);
     // The fork server keeps such a process until the evidence has been taken.
-    if (dump.find("(fork_server/supervision.py") != std::string::npos) {
+    if (dump.find("supervision.py:") != std::string::npos) {
       fmt::print("{} (pid {}) is exiting after an exception, whose traceback is in the log\n\n",
                  title_, pid_);
     } else {
@@ -60,35 +64,41 @@ class PySpy {
   std::unique_ptr<FILE, int (*)(FILE*)> output_;
 };
 
-// Each rank has a thread that sends it to whoever calls (sim/pytorch/job_monitor.py).
-std::optional<std::string> ask_for_dump(int rank) {
+// Each rank has a thread for this (sim/pytorch/job_monitor.py). Empty if it gives no answer.
+std::string ask_rank(int rank, std::string_view question) {
   sockaddr_un address{.sun_family = AF_UNIX};
   fmt::format("{}/rank-{}.sock", node_path::here("/tmp"), rank)
       .copy(address.sun_path, sizeof address.sun_path - 1);
   const Descriptor line(checked(socket(AF_UNIX, SOCK_STREAM, 0), "socket"));
-  const timeval limit{.tv_sec = kSecondsForADump};
+  const timeval limit{.tv_sec = kSecondsToAnswer};
   for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
     setsockopt(line.get(), SOL_SOCKET, option, &limit, sizeof limit);
-  if (connect(line.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) < 0)
-    return std::nullopt;
-  std::string dump;
-  for (std::string part; !(part = read_some(line.get())).empty();) dump += part;
-  return dump.ends_with('.') ? std::optional(dump) : std::nullopt;  // A whole pickle ends so.
+  if (connect(line.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) < 0 ||
+      send(line.get(), question.data(), question.size(), MSG_NOSIGNAL) < 0)
+    return "";
+  std::string answer;
+  for (std::string part; !(part = read_some(line.get())).empty();) answer += part;
+  return answer;
+}
+
+// What to say of a rank that cannot be asked.
+std::optional<std::string> why_silent(const TorchrunRank& each) {
+  if (!each.pid) return kNoProcess;
+  if (process_state(*each.pid) == ProcessState::kStopped) return "is stopped by a signal";
+  return std::nullopt;
 }
 
 // Returns what became of it.
 std::string dump_flight_recorder(const TorchrunRank& each) {
   const std::string own = node_path::here(kDumpPrefix) + std::to_string(each.rank);
   const fs::path shared = node_path::here(kFlightRecorderFolder) / fs::path(own).filename();
-  const bool is_stopped = each.pid && process_state(*each.pid) == ProcessState::kStopped;
-  if (each.pid && !is_stopped) {
-    if (const auto dump = ask_for_dump(each.rank)) {
-      replace_file(shared, *dump);
-      return "dumped its Flight Recorder to " + shared.string();
-    }
+  const std::optional<std::string> silence = why_silent(each);
+  const std::string dump = silence ? "" : ask_rank(each.rank, "flight-recorder\n");
+  if (dump.ends_with('.')) {  // A whole pickle ends so.
+    replace_file(shared, dump);
+    return "dumped its Flight Recorder to " + shared.string();
   }
-  const char* silence = is_stopped ? "is stopped by a signal" : "does not answer";
-  const char* reason = each.pid ? silence : kNoProcess;
+  const std::string reason = silence.value_or(kNoAnswer);
   if (fs::exists(own)) replace_file(shared, read_file(own));
   if (!fs::exists(shared)) return fmt::format("{}. It has left no dump", reason);
   return fmt::format("{}. Its last dump is {}", reason, shared.string());
@@ -140,6 +150,25 @@ void show_python_stacks(const Strings& /*arguments*/) {
 void dump_flight_recorders(const Strings& /*arguments*/) {
   for (const TorchrunRank& each : torchrun_ranks())
     fmt::print("rank {} {}\n", each.rank, dump_flight_recorder(each));
+}
+
+void show_allocators(const Strings& /*arguments*/) {
+  for (const TorchrunRank& each : torchrun_ranks()) {
+    const std::optional<std::string> silence = why_silent(each);
+    const std::string summary = silence ? "" : ask_rank(each.rank, "memory\n");
+    if (summary.empty()) {
+      fmt::print("rank {} {}\n", each.rank, silence.value_or(kNoAnswer));
+    } else {
+      fmt::print("rank {}: torch.cuda.memory_summary()\n{}\n", each.rank, trim(summary));
+    }
+  }
+}
+
+void pack_files(const Strings& files) {
+  for (const std::string& file : files) {
+    const std::string bytes = fs::is_regular_file(file) ? read_file(file) : "";
+    write_all(STDOUT_FILENO, fmt::format("{}\n", bytes.size()) + bytes, "the files");
+  }
 }
 
 }  // namespace rankdrill

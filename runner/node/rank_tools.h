@@ -13,6 +13,7 @@ namespace rankdrill {
 // The folder that the nodes of a PyTorch job share, where their cluster can give them one.
 inline constexpr const char* kSharedFolder = "/shared";
 inline constexpr const char* kFlightRecorderFolder = "/shared/flight-recorder";
+inline constexpr const char* kProfileFolder = "/shared/profiles";
 // With the rank after it, the file that PyTorch itself writes when a collective times out.
 inline constexpr const char* kDumpPrefix = "/tmp/nccl_trace_rank_";
 
@@ -30,5 +31,10 @@ void show_python_stacks(const Strings& arguments);
 // Gathers each rank's Flight Recorder in kFlightRecorderFolder: as it is now if the rank answers,
 // and otherwise as PyTorch last dumped it.
 void dump_flight_recorders(const Strings& arguments);
+// Shows each rank's torch.cuda.memory_summary().
+void show_allocators(const Strings& arguments);
+// For each file that is named, prints a line with its size, and then its bytes. A missing one is
+// empty.
+void pack_files(const Strings& files);
 
 }  // namespace rankdrill

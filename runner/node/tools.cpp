@@ -103,6 +103,8 @@ bool run_tool(std::string_view name, const Strings& arguments) {
       {"collectives", show_collectives},
       {"py-stacks", show_python_stacks},
       {"dump-flight-recorders", dump_flight_recorders},
+      {"memory-summaries", show_allocators},
+      {"pack-files", pack_files},
       {"rank-process", show_rank_process},
       {"open-files", show_open_files},
       {"gpu-test", test_gpus},

@@ -90,10 +90,10 @@ std::vector<NamedValue> Deployment::given_by_the_user() const {
 void Deployment::reset_for_rerun() {
   execute_everywhere([&](const Node& node) {
     return fmt::format(
-        "end-job; rm -f {0}{1}/* {0}{4}* {0}{5}/*; "
+        "end-job; rm -f {0}{1}/* {0}{4}* {0}{5}/* {0}{6}/*; "
         "find {0}{2} -name 'step-*.ckpt*' -newer {0}{3} -delete",
         host(node).root, node_path::kRecords, node_path::kCheckpoints, kBuiltMark, kDumpPrefix,
-        kFlightRecorderFolder);
+        kFlightRecorderFolder, kProfileFolder);
   });
   if (!platform_.offers(Capability::kSelfContained)) mask_edited_variables();
   if (platform_.offers(Capability::kSettings)) read_edited_settings();

@@ -28,7 +28,8 @@ std::string diagnostic_names() {
 
 bool is_own_folder(const std::string& path) {
   static const RE2 pattern(fmt::format(
-      R"(\.|(?:{0}/)*(?:{0}|reruns|commands|(?:logs|arrivals|evidence)(?:/node\d+)?))", kInnerRun));
+      R"(\.|(?:{0}/)*(?:{0}|reruns|commands|dumps|profiles|nsight|(?:logs|arrivals|evidence)(?:/node\d+)?))",
+      kInnerRun));
   return RE2::FullMatch(path, pattern);
 }
 
@@ -36,6 +37,7 @@ bool is_own_folder(const std::string& path) {
 bool is_job_output(const std::string& path, std::string& run) {
   static const RE2 pattern(fmt::format(
       R"(((?:{}/)*)(?:settings\.txt|metrics\.jsonl|trace\.json|)"
+      R"(dumps/nccl_trace_rank_\d+|profiles/rank-\d+\.(?:json|txt)|)"
       R"(logs/node\d+/(?:rank-\d+|command|torchrun|launcher|kernel)\.log|)"
       R"(arrivals/node\d+/(?:rank-\d+|command|torchrun)\.txt|evidence/node\d+/(?:{})\.txt))",
       kInnerRun, diagnostic_names()));
@@ -44,8 +46,9 @@ bool is_job_output(const std::string& path, std::string& run) {
 
 // Those that may be written at any time until the drill ends.
 bool is_drill_record(const std::string& path) {
-  static const RE2 pattern(fmt::format(
-      R"((?:{}/)*(?:run\.json|answer\.json|commands/\d+-\d+\.txt)(?:\.partial-\d+)?)", kInnerRun));
+  static const RE2 pattern(fmt::format(R"((?:{}/)*(?:run\.json|answer\.json|commands/\d+-\d+\.txt|)"
+                                       R"(nsight/node\d+\.(?:nsys-rep|txt))(?:\.partial-\d+)?)",
+                                       kInnerRun));
   return RE2::FullMatch(path, pattern);
 }
 

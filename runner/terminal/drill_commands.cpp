@@ -42,6 +42,7 @@ std::string without_alias(const std::string& word) {
       {"ps", "processes"},  {"df", "disks"},
       {"ulimit", "limits"}, {"nvidia-smi", "gpus"},
       {"nc", "master"},     {"getent", "master"},
+      {"py-spy", "stacks"}, {"torchfrtrace", "collectives"},
       {"tc", "link"},       {"ssh", "shell"},
       {"page", "alert"},    {"traceback", "tracebacks"}};
   const auto alias = aliases.find(word);
@@ -109,7 +110,7 @@ void DrillCommands::add_metrics(const Strings& places) {
        {},
        [this](auto) { show_ranks(screen_, result()); }},
       {"profile", "[RANK]", "where a step's time goes, and when the GPU is idle", places,
-       [this](auto place) { show_profile(screen_, result(), rank_at(place)); }},
+       [this](auto place) { profile(rank_at(place)); }},
       {"memory", "[RANK]", "what uses the GPU's memory", places,
        [this](auto place) { show_memory(screen_, result(), rank_at(place)); }},
       {"settings", "", "the job's settings", {}, [this](auto) { show_file("settings", ""); }},

@@ -66,6 +66,7 @@ class DrillCommands {
   const Node& node_called(std::string_view place) const;
   void run_on_node(std::string_view rest);
   void log_in(std::string_view place);
+  void profile(int rank);
   void show_hints();
   void rerun(std::string_view settings);
   void choose_run(std::string_view number);

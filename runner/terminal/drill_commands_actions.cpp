@@ -4,7 +4,9 @@
 #include <algorithm>
 
 #include "base/spelling.h"
+#include "runner/run/nsight_recording.h"
 #include "runner/screen/views/job_view.h"
+#include "runner/screen/views/tuning_view.h"
 #include "runner/terminal/drill_commands.h"
 #include "runner/terminal/node_commands.h"
 #include "runner/terminal/repair_view.h"
@@ -22,6 +24,10 @@ void DrillCommands::add_actions(const Strings& nodes) {
   Strings settings = Settings::names();
   settings.emplace_back("NCCL_DEBUG");
   for (std::string& name : settings) name += "=";
+  if (drill_.plan().world.job_offers(Capability::kPyTorch)) {
+    settings.insert(settings.end(), {"CUDA_LAUNCH_BLOCKING=1", "PROFILER=torch",
+                                     "PYTORCH_CUDA_ALLOC_CONF=", "TORCH_DISTRIBUTED_DEBUG=DETAIL"});
+  }
   commands_.push_back({"rerun", "[KEY=VALUE]...",
                        "run the job again here, or on fresh nodes with new settings", settings,
                        [this](auto rest) { rerun(rest); }});
@@ -103,6 +109,20 @@ void DrillCommands::rerun(std::string_view settings) {
   }
   show_rerun();
   show_why_no_repair(screen_, drill_);
+}
+
+void DrillCommands::profile(int rank) {
+  if (can_record_with_nsight(result().platform) && !fs::exists(result().paths.nsight()) &&
+      !evidence().metrics().empty()) {
+    screen_.line({{"Recording the job with Nsight Systems, on fresh nodes with these settings.",
+                   Style::kDim}});
+    try {
+      record_with_nsight(drill_.plan(), result());
+    } catch (const CannotRun& error) {
+      screen_.paragraph({error.what(), Style::kBad});  // The job's own figures still stand.
+    }
+  }
+  show_profile(screen_, result(), rank);
 }
 
 void DrillCommands::show_rerun() {

@@ -15,8 +15,10 @@ from typing import Any
 import torch
 import torch.distributed as dist
 from config import Config
+from gpus import report_out_of_memory, take_gpu
 from job_monitor import report, serve_flight_recorder
 from metrics import StepLog, StepMetrics, noise_share, peak_memory
+from profiling import profiler
 from samples import IGNORED, read_index
 from timing import StepTimer
 from torch import Tensor, nn
@@ -98,12 +100,14 @@ def log_sizes(config: Config, model: nn.Module) -> None:
 @contextmanager
 def job() -> Iterator[None]:
     set_up_logging()
+    take_gpu(int(os.environ["LOCAL_RANK"]))
     try:
-        yield
-    except torch.OutOfMemoryError:
-        print(torch.cuda.memory_summary(abbreviated=True), file=sys.stderr)
+        with profiler.recording():
+            yield
+            dist.barrier(device_ids=[torch.cuda.current_device()])
+    except torch.OutOfMemoryError as error:
+        report_out_of_memory(error, Progress.current)
         raise
-    dist.barrier(device_ids=[torch.cuda.current_device()])
     report("finished")
     dist.destroy_process_group()
 
@@ -111,12 +115,15 @@ def job() -> Iterator[None]:
 class Progress:
     """The framework's loop calls the methods in the order in which they are written here."""
 
+    current: "Progress | None" = None
+
     def __init__(self, config: Config, model: nn.Module, optimizer: torch.optim.Optimizer) -> None:
         serve_flight_recorder()
         report("connected")
         log_sizes(config, model)
         self.model, self.optimizer = model, optimizer
         self.timer, self.log = StepTimer(), StepLog(config)
+        Progress.current = self
         self.step = self.tokens = self.labels = 0
         self.losses: list[Tensor] = []
         # Of this rank's gradient before the ranks' are averaged, which only DDP lets us see.
@@ -174,6 +181,7 @@ class Progress:
             memory=peak_memory(self.model, self.optimizer),
         )
         self.log.add(self.metrics)
+        profiler.step()
         self.tokens, self.labels, self.losses = 0, 0, []
 
     def end_step(self, held_out_loss: float | None = None) -> None:

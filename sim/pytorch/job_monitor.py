@@ -40,16 +40,25 @@ def flight_recorder_dump(backend: str) -> bytes:
 
 
 def serve_flight_recorder() -> None:
-    """A rank that is late for a collective has no timeout of its own, so it has to be asked."""
-    backend = dist.group.WORLD._get_backend(torch.device("cuda")).name()
+    """A rank that is late for a collective has no timeout of its own, so it has to be asked.
+
+    A caller sends one line, which names what it wants: the dump, or the allocator's summary.
+    """
+    device = torch.device("cuda", torch.cuda.current_device())
+    backend = dist.group.WORLD._get_backend(device).name()
     path = Path(tempfile.gettempdir(), f"rank-{dist.get_rank()}.sock")
     path.unlink(missing_ok=True)
     listener = socket.create_server(str(path), family=socket.AF_UNIX)
+
+    def answer(question: bytes) -> bytes:
+        if question.strip() == b"memory":
+            return str(torch.cuda.memory_summary(device, abbreviated=True)).encode()
+        return flight_recorder_dump(backend)
 
     def serve() -> None:
         with suppress(OSError):
             while True:
                 with listener.accept()[0] as caller, suppress(ConnectionError):
-                    caller.sendall(flight_recorder_dump(backend))
+                    caller.sendall(answer(caller.recv(64)))
 
-    threading.Thread(target=serve, name="flight-recorder", daemon=True).start()
+    threading.Thread(target=serve, name="job-monitor", daemon=True).start()

@@ -38,9 +38,19 @@ class StepTimer:
 
     def __init__(self) -> None:
         self.marks: list[tuple[str, torch.cuda.Event, float]] = []
+        self.step_range = self.phase_range = 0  # NVTX ranges, which Nsight Systems shows.
         self.utilisation = UtilisationGauge()
 
     def enter(self, phase: str) -> None:
+        # Unlike a pushed range, this kind can be ended by another thread, such as autograd's.
+        if self.marks:
+            torch.cuda.nvtx.range_end(self.phase_range)
+        else:
+            self.step_range = torch.cuda.nvtx.range_start("step")
+        if phase:
+            self.phase_range = torch.cuda.nvtx.range_start(phase)
+        else:
+            torch.cuda.nvtx.range_end(self.step_range)
         event = torch.cuda.Event(enable_timing=True)
         event.record()
         self.marks.append((phase, event, time.perf_counter()))

@@ -16,10 +16,12 @@ from callbacks import make_callbacks
 from checkpoints import Checkpoints
 from config import Config
 from data import Batch, TokenDataset, make_loader
+from gpus import report_out_of_memory, take_gpu
 from job_monitor import report, serve_flight_recorder
 from metrics import StepLog, StepMetrics, noise_share, peak_memory
 from model import IGNORED, Transformer
 from parallel import STRATEGIES
+from profiling import profiler
 from timing import StepTimer
 from torch.distributed.elastic.multiprocessing.errors import record
 
@@ -29,7 +31,7 @@ log = logging.getLogger("train")
 def build_model(config: Config, base: Path) -> Transformer:
     torch.manual_seed(config.data_seed)
     model = Transformer(config)
-    log.info(
+    logging.getLogger("model").info(
         "%d blocks of width %d with %d heads: %d parameters in %s",
         config.layers,
         config.width,
@@ -90,6 +92,7 @@ class Trainer:
         for step, batch in enumerate(loader, steps.start):
             self.step = step
             metrics = self.train_step(batch)
+            profiler.step()
             step_log.add(metrics)
             if step == config.steps and config.eval_samples:
                 metrics.held_out_loss = self.evaluate()
@@ -174,8 +177,12 @@ class Trainer:
 
 
 def set_timeout(timeout: timedelta) -> None:
-    """Older releases have this only under a private name."""
-    (getattr(dist, "set_timeout", None) or dist.distributed_c10d._set_pg_timeout)(timeout)
+    if hasattr(dist, "set_timeout"):
+        dist.set_timeout(timeout)
+        return
+    # Older releases have only a private way. TORCH_DISTRIBUTED_DEBUG=DETAIL wraps their back end.
+    backend = dist.group.WORLD._get_backend(torch.device("cuda"))
+    getattr(backend, "wrapped_pg", backend)._set_default_timeout(timeout)
 
 
 def set_up_logging() -> None:
@@ -219,18 +226,20 @@ def main() -> None:
             logging.getLogger("config").info("%s = %s", name, str(value).lower())
     report("ready", start=[world_size, args.config.read_text("utf-8-sig"), str(args.data)])
 
-    device = torch.device("cuda", args.gpu)
-    torch.cuda.set_device(device)
+    device = take_gpu(args.gpu)
     start_up = timedelta(milliseconds=config.init_timeout_ms + config.collective_timeout_ms)
     dist.init_process_group("nccl", timeout=start_up, device_id=device)
     serve_flight_recorder()
     report("connected")
+    trainer = None
     try:
-        Trainer(config, args).train()
-    except torch.OutOfMemoryError:
-        print(torch.cuda.memory_summary(abbreviated=True), file=sys.stderr)
+        trainer = Trainer(config, args)
+        with profiler.recording():
+            trainer.train()
+            dist.barrier()
+    except torch.OutOfMemoryError as error:
+        report_out_of_memory(error, trainer)
         raise
-    dist.barrier()
     report("finished")
     dist.destroy_process_group()
 

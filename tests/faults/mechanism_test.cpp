@@ -42,6 +42,18 @@ TEST(Mechanism, AScenarioCannotLoadCodeOrNameAHostOutsideTheJob) {
   }
 }
 
+TEST(Mechanism, PyTorchsVariablesTakeOnlyTheirKnownValues) {
+  World world({}, 1);
+  const std::string options = "expandable_segments:True,max_split_size_mb:32";
+  set_variable(world, "PYTORCH_CUDA_ALLOC_CONF", options);
+  set_variable(world, "TORCH_DISTRIBUTED_DEBUG", "DETAIL");
+  EXPECT_EQ(world.nodes[1].environment["PYTORCH_CUDA_ALLOC_CONF"], options);
+  EXPECT_EQ(world.nodes[1].environment["TORCH_DISTRIBUTED_DEBUG"], "DETAIL");
+  EXPECT_THROW(set_variable(world, "TORCH_DISTRIBUTED_DEBUG", "LOUD"), BadInput);
+  EXPECT_THROW(set_variable(world, "PYTORCH_ALLOC_CONF", "backend:cudaMallocAsync"), BadInput);
+  EXPECT_THROW(set_variable(world, "PYTORCH_ALLOC_CONF", "expandable_segments"), BadInput);
+}
+
 TEST(Mechanism, AnOddSampleMustBeOneThatTheDatasetHolds) {
   World world({}, 1);
   world.settings.steps = 60;

@@ -1,6 +1,7 @@
 #include "runner/screen/views/tuning_view.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cctype>
@@ -9,6 +10,7 @@
 
 #include "runner/launcher/trace_file.h"
 #include "runner/run/summary.h"
+#include "runner/workload/pytorch/node_install.h"
 
 namespace rankdrill {
 namespace {
@@ -78,6 +80,93 @@ void show_operations(Screen& screen, const StepTrace& step) {
   screen.table(rows);
 }
 
+// The first rows of a table that another program wrote.
+void show_head_of(Screen& screen, const fs::path& file) {
+  constexpr std::size_t kMostLines = 14;
+  const Strings lines = split_lines(trim(read_file(file)));
+  for (const std::string& line : std::span(lines).first(std::min(lines.size(), kMostLines)))
+    screen.line({line});
+}
+
+// Of key_averages().table(), whose dozen columns are too wide for a terminal.
+Table main_columns(const std::string& table) {
+  constexpr std::size_t kRows = 9;
+  Table rows;
+  for (std::string line : split_lines(table)) {
+    RE2::GlobalReplace(&line, "  +", "\t");
+    if (rows.size() < kRows && line.find("--") == std::string::npos && line.starts_with('\t'))
+      rows.push_back(split_at(trim(line), '\t'));
+  }
+  const Strings titles = rows.empty() ? Strings{} : rows.front();
+  for (Strings& row : rows) {
+    Strings kept;
+    for (const char* title : {"Name", "# of Calls", "Self CPU", "Self CPU %", "Self CUDA"}) {
+      const auto column =
+          static_cast<std::size_t>(std::ranges::find(titles, title) - titles.begin());
+      if (column < std::min(titles.size(), row.size())) kept.push_back(row[column]);
+    }
+    row = kept;
+  }
+  return rows;
+}
+
+void show_recordings(Screen& screen, const RunResult& result, int rank) {
+  const bool is_virtual = result.platform.offers(Capability::kVirtualGpus);
+  const fs::path torch = result.paths.profiles() / fmt::format("rank-{}", rank);
+  screen.line(
+      {{"For the first steps' phases, open this file in Perfetto: " + result.paths.trace().string(),
+        Style::kDim}});
+  screen.line();
+  if (const fs::path table = torch.string() + ".txt"; fs::exists(table)) {
+    screen.line({{"torch.profiler, over the three steps after the first", Style::kBold}});
+    screen.table(main_columns(read_file(table)));
+    if (is_virtual) {
+      screen.paragraph(
+          {"These times are measured. The CPU does the virtual GPU's work, so the "
+           "trace has PyTorch's operators and no GPU kernels.",
+           Style::kDim});
+    }
+    screen.line(
+        {{fmt::format("For the timeline, open this file in Perfetto: {}.json", torch.string()),
+          Style::kDim}});
+  } else if (result.world.master().environment.contains(kProfilerVariable)) {
+    screen.line({{"torch.profiler wrote no trace: the job hung, or ended before its second step.",
+                  Style::kDim}});
+  } else {
+    screen.line({{"'rerun PROFILER=torch' records three steps with torch.profiler.", Style::kDim}});
+  }
+  const fs::path nsight = result.paths.nsight() / result.world.node_of(rank).name;
+  if (!fs::exists(nsight.string() + ".nsys-rep")) return;
+  screen.line();
+  screen.line({{"Nsight Systems, on this rank's node", Style::kBold}});
+  if (const fs::path table = nsight.string() + ".txt"; fs::exists(table))
+    show_head_of(screen, table);
+  screen.line(
+      {{fmt::format("For the timeline: nsys-ui {}.nsys-rep", nsight.string()), Style::kDim}});
+}
+
+// That rank's part of the diagnostic `allocator`.
+void show_allocator_summary(Screen& screen, const Evidence& evidence, int rank) {
+  std::vector<const Line*> summary;
+  bool is_its_own = false;
+  for (const Line& line : evidence.lines()) {
+    if (line.source->name != "allocator") continue;
+    if (!line.text.starts_with('|')) {
+      is_its_own = line.text.starts_with(fmt::format("rank {}:", rank));
+    } else if (is_its_own && !line.text.starts_with("|--")) {
+      summary.push_back(&line);
+    }
+  }
+  if (summary.empty()) return;
+  screen.line();
+  screen.line({{"torch.cuda.memory_summary(), when the evidence was taken", Style::kBold}});
+  for (const Line* line : summary) screen.line({line->text});
+  screen.paragraph(
+      {"PyTorch does not count what NCCL and CUDA hold, so that is under 'free'. "
+       "'gpus' shows it. 'allocator' numbers these lines.",
+       Style::kDim});
+}
+
 }  // namespace
 
 void show_profile(Screen& screen, const RunResult& result, int rank) {
@@ -106,6 +195,7 @@ void show_profile(Screen& screen, const RunResult& result, int rank) {
       "  Wall time, as in the log: ");
   if (!std::isnan(mean.grad_noise)) screen.line({"  Gradient noise: " + percent(mean.grad_noise)});
 
+  if (result.platform.offers(Capability::kPyTorch)) return show_recordings(screen, result, rank);
   const Traces traces = read_traces(result.paths.trace());
   const auto trace = traces.find(rank);
   if (trace == traces.end()) return;
@@ -137,6 +227,7 @@ void show_memory(Screen& screen, const RunResult& result, int rank) {
   add("free", capacity - memory.total());
   screen.table(rows);
   if (!state.refused.empty()) screen.paragraph(state.refused + ".", {"  Refused: ", Style::kBad});
+  show_allocator_summary(screen, result.evidence, rank);
 }
 
 void show_at_scale(Screen& screen, const FullSizeTable& table, const RunResult& result) {

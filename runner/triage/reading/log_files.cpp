@@ -52,6 +52,7 @@ class LogFinder {
       }
       // These are not logs, and a job that failed before its first step has no metrics.
       entries.erase(run.trace());
+      for (const fs::path& each : {run.dumps(), run.profiles(), run.nsight()}) entries.erase(each);
       entries.erase(run.answer());
       entries.erase(run.arrivals());
       if (fs::is_empty(run.metrics(), error)) entries.erase(run.metrics());

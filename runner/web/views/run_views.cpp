@@ -37,16 +37,18 @@ Json metrics_json(const RunResult& result) {
 }
 
 Json collectives_json(const Evidence& evidence) {
-  Json json = Json::array();
+  std::vector<const Line*> lines;
   for (const Line& line : evidence.lines()) {
-    const auto call = line.source->name == "collectives" ? collective_in(line) : std::nullopt;
-    if (!call) continue;
-    json.push_back({{"rank", call->rank},
-                    {"number", call->number},
-                    {"operation", call->operation},
-                    {"state", call->state},
-                    {"file", line.source->path},
-                    {"line", line.line_in_file}});
+    if (line.source->name == "collectives") lines.push_back(&line);
+  }
+  Json json = Json::array();
+  for (const CollectiveCall& call : collectives_in(lines)) {
+    json.push_back({{"rank", call.rank},
+                    {"number", call.number},
+                    {"operation", call.operation},
+                    {"state", call.state},
+                    {"file", call.line->source->path},
+                    {"line", call.line->line_in_file}});
   }
   return json;
 }

@@ -125,7 +125,8 @@ void install_framework_job(const WorkloadSpec& spec, const Installation& at) {
   write("finetune.py", own.at(fmt::format("finetune_{}.py", spec.framework)));
   for (const char* name : {"progress.py", "samples.py"}) write(name, own.at(name));
   const TextFiles shared = pytorch_job_files();
-  for (const char* name : {"config.py", "job_monitor.py", "metrics.py", "timing.py"})
+  for (const char* name :
+       {"config.py", "gpus.py", "job_monitor.py", "metrics.py", "profiling.py", "timing.py"})
     write(name, shared.at(name));
 
   const Settings settings = at.world.settings_on(at.node);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runner/launcher/diagnostics.h"
 #include "runner/machine/frameworks.h"
 #include "runner/node/rank_tools.h"
 #include "runner/node/tools.h"
@@ -43,6 +44,8 @@ import importlib.util, runpy, sys
 del sys.path[0], sys.argv[0]
 for name in "torch", "torch.distributed":
     sys.modules[name] = importlib.util.module_from_spec(importlib.util.find_spec(name))
+if "-j" in sys.argv and not importlib.util.find_spec("tabulate"):
+    sys.exit("The table needs tabulate. Get it with: python -m pip install tabulate")
 runpy.run_path(sys.argv[0], run_name="__main__")
 )";
 
@@ -60,6 +63,16 @@ void install_programs(const PyTorch& pytorch, const NodeFiles& files) {
   };
   wrap("torchrun", files.seen + node_path::kPrograms + "/fork_server/main.py");
   wrap("torchfrtrace", "-c " + shell_quoted(kRunWithoutImportingTorch));
+  // These two come before the built-in job's tools of the same names.
+  const std::vector<Diagnostic> all = diagnostics({Capability::kPyTorch});
+  const auto command_of = [&](const char* name) {
+    return expand_command(std::ranges::find(all, name, &Diagnostic::name)->command, {files.seen});
+  };
+  write_file(files.file(path("stacks")), fmt::format("#!/bin/sh\n{}\n", command_of("stacks")),
+             0755);
+  write_file(files.file(path("collectives")),
+             fmt::format("#!/bin/sh\n{}\n{}\n", command_of("dumps"), command_of("collectives")),
+             0755);
   for (const char* name : kPyTorchTools)
     files.link(path(name), files.seen + node_path::kPrograms + "/node-tool");
 }
@@ -85,6 +98,11 @@ std::optional<fs::path> py_spy_of(const PyTorch& pytorch) {
   return own ? own : find_program("py-spy");
 }
 
+std::optional<fs::path> nsys_program() {
+  const auto found = find_program("nsys");
+  return found ? std::optional(fs::canonical(*found)) : std::nullopt;
+}
+
 std::vector<HostFile> pytorch_software(const WorkloadSpec& spec, const World& world) {
   const PyTorch& pytorch = spec.pytorch.value();
   std::vector<HostFile> shares = {{spec.nccl.library, nccl_path(spec.nccl.version)},
@@ -92,6 +110,15 @@ std::vector<HostFile> pytorch_software(const WorkloadSpec& spec, const World& wo
   for (const std::string& folder : pytorch.installation) shares.push_back({folder, folder});
   if (const auto py_spy = py_spy_of(pytorch))
     shares.push_back({*py_spy, fmt::format("{}/py-spy", node_path::kCommandTools)});
+  // nsys finds its libraries by its own path, which is one folder below the top of its
+  // installation.
+  if (const auto profiler = world.master().environment.find(kProfilerVariable);
+      profiler != world.master().environment.end() && profiler->second == "nsys") {
+    const fs::path installation = nsys_program().value().parent_path().parent_path();
+    shares.push_back({installation, installation});
+    // The CUDA Toolkit's nsys is a script, which runs one from here.
+    if (const fs::path tools = "/opt/nvidia"; fs::exists(tools)) shares.push_back({tools, tools});
+  }
   if (fs::exists(bridge_cache())) shares.push_back({bridge_cache(), bridge_cache()});
   if (world.settings.starts_from_base() && spec.framework.empty()) {
     // A longer one would be slow to pretrain. The script extends its positions.
@@ -110,6 +137,7 @@ void install_pytorch_job(const WorkloadSpec& spec, const Installation& at) {
   JobEnv job_env{.variables = at.node.environment, .most_data_mib = 4096};
   job_env.variables.merge(watchdog_variables(files.seen));
   if (!spec.framework.empty()) job_env.variables.merge(framework_variables());
+  job_env.variables.emplace("PROFILER_DIR", files.seen + kProfileFolder);
   link_nccl(spec.nccl, at);
   // A node that has its own root has its own copy of the wheel's folder. On any other, only a
   // preloaded NCCL comes before the wheel's.

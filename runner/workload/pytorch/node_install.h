@@ -9,6 +9,11 @@
 
 namespace rankdrill {
 
+// It is "torch" to have the script run torch.profiler, and "nsys" to have nsys put on the nodes.
+inline constexpr const char* kProfilerVariable = "PROFILER";
+// That on PATH, with its links followed.
+std::optional<fs::path> nsys_program();
+
 // That beside the interpreter, or else one on PATH.
 std::optional<fs::path> py_spy_of(const PyTorch& pytorch);
 

@@ -18,6 +18,7 @@
 #include <utility>
 #include <vector>
 
+#include "runner/launcher/trace_file.h"
 #include "runner/workload/step_handler.h"
 
 namespace rankdrill {
@@ -110,6 +111,11 @@ class TorchrunMonitor final : public Monitor {
 
   // A torchrun that is killed leaves its workers behind.
   void on_pause() override {
+    std::vector<StepMetrics> metrics;
+    for (const std::string& line : split_lines(read_file(launcher_.paths().metrics())))
+      metrics.push_back(decode_metrics(line));
+    write_traces(launcher_.paths().trace(), traces_of_phases(metrics),
+                 state_.ranks[0].latest.times.label());
     if (!launcher_.is_held() && state_.first_trouble)
       cluster_.execute_everywhere([](const Node& /*node*/) { return "end-job"; });
   }
@@ -171,6 +177,12 @@ class TorchrunMonitor final : public Monitor {
                   {.kind = RankEvent::kReady, .start = {start.at(0), start.at(1), start.at(2)}});
     } else if (kind == "connected") {
       state_.note(rank, {RankEvent::kConnected});
+    } else if (kind == "out-of-memory") {
+      RankState& state = state_.ranks[rank];
+      for (int use = 0; use < MemoryUse::kKinds; ++use)
+        state.memory.bytes[use] =
+            message.at("memory").value(MemoryUse::kNames[use], std::int64_t{0});
+      state.refused = message.at("refused");
     } else if (kind == "step") {
       ++agent.waiting;
       RankEvent event{RankEvent::kStep, decode_metrics(message.at("metrics").dump())};
@@ -188,7 +200,8 @@ class TorchrunMonitor final : public Monitor {
   }
 
   void note_end(int rank, RankEvent::Kind kind) {
-    state_.note(rank, {kind, {.memory = state_.ranks[rank].memory}});
+    state_.note(rank,
+                {kind, {.memory = state_.ranks[rank].memory}, {}, state_.ranks[rank].refused});
   }
   void note_failure(int rank) {
     if (state_.ranks[rank].last_event < RankEvent::kFailed)

@@ -3,6 +3,7 @@
 #include "runner/process/child.h"
 
 #include "base/temporary_path.h"
+#include "runner/launcher/node_downloads.h"
 #include "runner/platform/deployment.h"
 #include "tests/support/matchers.h"
 
@@ -39,6 +40,24 @@ TEST(Snapshot, CoversEveryNodeButWorksOnABoundedNumberAtOnce) {
               HasSubstr("(not asked: this report covers the whole job"));
 }
 
+TEST(Download, CopiesAnyBytesAndPassesOverAMissingFile) {
+  const Deployment cluster(World({}, 1),
+                           choose_platform({.device = "virtual", .cluster = "loopback"}));
+  const Node& node = cluster.world().master();
+  cluster.set_up(node,
+                 "cd; ln -s ~/bin/node-tool ../opt/tools/pack-files; "
+                 "head -c 3000000 /dev/zero >large; printf '7\\n' >'a small one'");
+  const TempFolder folder;
+  CommandPool::run({download(cluster, node,
+                             {{"/workspace/large", folder / "in/large"},
+                              {"/workspace/missing", folder / "missing"},
+                              {"/workspace/a small one", folder / "small"}})},
+                   {.at_once = 1, .each = std::chrono::seconds(20)});
+  EXPECT_EQ(read_file(folder / "in/large"), std::string(3'000'000, '\0'));
+  EXPECT_FALSE(fs::exists(folder / "missing"));
+  EXPECT_EQ(read_file(folder / "small"), "7\n");
+}
+
 TEST(Diagnostics, AreTheFirstFormOfEachNameThatThePlatformCanRun) {
   const auto command_of = [](const char* name, Capabilities offers) {
     const std::vector<Diagnostic> all = diagnostics(offers);
@@ -49,6 +68,7 @@ TEST(Diagnostics, AreTheFirstFormOfEachNameThatThePlatformCanRun) {
   EXPECT_EQ(command_of("firewall", {Capability::kNamespaces}), "nft list ruleset");
   EXPECT_EQ(command_of("firewall", {}), "firewall");
   EXPECT_EQ(command_of("stacks", {Capability::kNamespaces}), "");
+  EXPECT_EQ(command_of("stacks", {Capability::kPyTorch}), "py-stacks");
 }
 
 }  // namespace
