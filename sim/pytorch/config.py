@@ -1,7 +1,8 @@
 """The job's settings, from a file of "name = value" lines."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,8 @@ class Config:
     @classmethod
     def read(cls, path: Path) -> "Config":
         """The file also has settings for the launcher and the cluster, which are passed over."""
-        types = {field.name: type(field.default) for field in fields(cls)}
-        values = {}
+        types = {name: type(default) for name, default in vars(cls()).items()}
+        values: dict[str, Any] = {}
         for line in path.read_text(encoding="utf-8-sig").splitlines():
             name, _, text = (part.strip() for part in line.partition("#")[0].partition("="))
             if kind := types.get(name):
