@@ -146,8 +146,8 @@ const std::vector<Fault>& all_faults() {
     {"dataloader-worker-killed", {"rank", "step"}, dataloader_worker_killed,
      "Has the DataLoader's worker crash on a sample that this rank needs in this step",
      kNeedsPyTorch},
-    {"gc-pauses", {"how"}, gc_pauses,
-     "Has one rank after another run full garbage collections, which are automatic or called",
+    {"gc-pauses", {"rank"}, gc_pauses,
+     "Has one rank in each step run full garbage collections, beginning with this rank",
      kNeedsPyTorch},
 
     {"collective-order-mismatch", {"rank", "step"}, collective_order_mismatch,

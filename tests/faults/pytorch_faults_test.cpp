@@ -28,7 +28,7 @@ TEST(EditScript, NeedsTheCodeThatItEditsAndAppliesOnce) {
   World world({}, 1);
   EXPECT_THAT(message_of<BadInput>([&] { edit_script_of(world, "collect-together"); }),
               HasSubstr("only the fault 'gc-pauses' adds"));
-  inject_fault(world, "gc-pauses", {{"how", "called"}});
+  inject_fault(world, "gc-pauses", {{"rank", "1"}});
   const std::size_t patches = world.patches.size();
   edit_script_of(world, "collect-together");
   edit_script_of(world, "collect-together");
