@@ -5,6 +5,22 @@
 #include "runner/causes/look_alikes.h"
 
 namespace rankdrill {
+namespace {
+
+// A group that a cause of PyTorch's extends gives way to the larger one. If both were offered, that
+// cause would be the answer in more of its drills than the others are.
+void drop_extended_groups(std::vector<CauseGroup>& groups) {
+  const std::vector<CauseGroup> all = groups;
+  std::erase_if(groups, [&](const CauseGroup& group) {
+    return std::ranges::any_of(all, [&](const CauseGroup& larger) {
+      return larger.size() > group.size() && std::ranges::any_of(larger, &Cause::needs_pytorch) &&
+             std::ranges::all_of(
+                 group, [&](const Cause* each) { return std::ranges::count(larger, each) > 0; });
+    });
+  });
+}
+
+}  // namespace
 
 std::vector<Option> offered_options(const Plan& plan) {
   constexpr std::size_t kMostOffered = 4;
@@ -29,6 +45,7 @@ std::vector<Option> offered_options(const Plan& plan) {
   // An instructor's own scenario need not offer a whole group.
   std::erase_if(groups,
                 [&](const CauseGroup& group) { return !std::ranges::all_of(group, is_offered); });
+  drop_extended_groups(groups);
   if (!groups.empty()) {
     const CauseGroup& group = random.pick(groups);
     std::erase_if(options,
