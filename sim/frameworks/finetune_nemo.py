@@ -10,7 +10,7 @@ from nemo_automodel.components.loggers.metric_logger import MetricsSample
 from nemo_automodel.components.training import utils as training_utils
 from nemo_automodel.recipes.llm.train_ft import TrainFinetuneRecipeForNextTokenPrediction
 from progress import Progress, announce, job, length_settings
-from torch import Tensor
+from torch import Tensor, nn
 from torch.distributed.elastic.multiprocessing.errors import record
 from transformers import AutoConfig
 
@@ -50,6 +50,10 @@ class MonitoredRecipe(TrainFinetuneRecipeForNextTokenPrediction):
         """The output goes to a file."""
 
 
+def sum_of_squares(tensors: list[Tensor]) -> Tensor:
+    return nn.utils.get_total_norm(tensors).double().square()
+
+
 def settings_of(cfg: ConfigNode) -> dict[str, Any]:
     model = AutoConfig.from_pretrained(cfg.get("model.pretrained_model_name_or_path"))
     micro_batch = cfg.get("step_scheduler.local_batch_size", 1)
@@ -73,8 +77,8 @@ def settings_of(cfg: ConfigNode) -> dict[str, Any]:
 @job()
 def main() -> None:
     if os.environ.get("TRITON_INTERPRET"):
-        # Interpreted, that kernel takes seconds. NeMo then uses PyTorch's operators.
-        training_utils.HAVE_FUSED_GRAD_NORM = False
+        # NeMo's Triton kernel for the gradient's norm takes seconds when it is interpreted.
+        training_utils.multi_tensor_sumsq = sum_of_squares
     cfg = parse_args_and_load_config()
     data = cfg.get("dataset.folder")
     settings = settings_of(cfg) | length_settings(data, cfg.get("dataset.max_length"))

@@ -51,7 +51,7 @@ validation_dataset:  # if evaluates
 validation_dataloader:  # if evaluates
   _target_: torchdata.stateful_dataloader.StatefulDataLoader  # if evaluates
   collate_fn: nemo_automodel.components.datasets.utils.default_collater  # if evaluates
-  batch_size: 8  # if evaluates
+  batch_size: 4  # if evaluates
 # if evaluates
 loss_fn:
   _target_: nemo_automodel.components.loss.masked_ce.MaskedCrossEntropy
@@ -60,11 +60,13 @@ optimizer:
   _target_: torch.optim.AdamW
   lr: ${learning_rate}
   betas: [0.9, 0.95]
+  fused: true
   weight_decay: ${weight_decay}
 
 lr_scheduler:
   lr_decay_style: constant
   lr_warmup_steps: ${warmup_steps}
+  lr_decay_steps: 1000000
 
 clip_grad_norm:
   max_norm: ${max_norm}

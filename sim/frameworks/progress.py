@@ -143,7 +143,7 @@ class Progress:
         self.timer.enter("backward")
 
     def average_bucket(self, _: None, bucket: dist.GradBucket) -> torch.futures.Future[Tensor]:
-        square = bucket.buffer().float().norm().square()
+        square = bucket.buffer().norm().float().square()
         self.own_square = square if bucket.index() == 0 else self.own_square + square
         if bucket.is_last():
             self.timer.enter("communication")

@@ -36,6 +36,7 @@ training:
   ddp_timeout: ${timeout_seconds}
   eval_strategy: steps  # if evaluates
   eval_steps: ${steps}  # if evaluates
+  per_device_eval_batch_size: 4  # if evaluates
   save_strategy: "no"
   logging_steps: 5
   disable_tqdm: true
