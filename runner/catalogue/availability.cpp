@@ -49,6 +49,9 @@ bool rests_on_stacks(const Plan& plan) {
 std::string refusal(const Need& need, const Platform& platform) {
   if (need.capability == Capability::kPyTorch && platform.offers(Capability::kSettings))
     return how_to_play_on_pytorch();
+  if (const std::string& framework = platform.workload->spec().framework;
+      !framework.empty() && need.capability == Capability::kFlightRecord)
+    return fmt::format("this is not one of the fine-tuning drills that run on {}", framework);
   const std::string text = fmt::format("{} needs {}", need.whose, describe(need.capability));
   if (kWorkloadCapabilities.has(need.capability))
     return text + "; 'rankdrill list --where' shows which drills run on which workload";
