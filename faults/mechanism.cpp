@@ -117,6 +117,11 @@ std::string give_flaw(World& world, const Arguments& arguments, vgpu::Flaw flaw)
   return name;
 }
 
+void require_ddp(const World& world, const std::string& parameter) {
+  if (world.job_offers(Capability::kPyTorch) && world.settings.parallelism != "data")
+    throw BadArgument(parameter, "on the PyTorch job, this needs the parallelism 'data'");
+}
+
 std::string_view describe(PortRule::Verdict verdict) {
   constexpr std::array<std::string_view, 4> kPhrases = {
       "are accepted", "are dropped without an answer", "are answered with a TCP reset",

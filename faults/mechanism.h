@@ -105,6 +105,9 @@ struct Repair {
 // its first steps. Returns the GPU's name, as "GPU 1 of node0".
 std::string give_flaw(World& world, const Arguments& arguments, vgpu::Flaw flaw);
 
+// For a bug that is written for DDP. On the PyTorch job, it refuses any other parallelism.
+void require_ddp(const World& world, const std::string& parameter);
+
 // How a blocked connection looks, to finish a sentence: "are dropped without an answer".
 std::string_view describe(PortRule::Verdict verdict);
 

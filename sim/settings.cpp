@@ -134,6 +134,8 @@ void Settings::check(int world_size) const {
   require(
       parallelism != "pipeline" || layers + 2 >= world_size,
       fmt::format("a pipeline of {} ranks needs at least {} layers", world_size, world_size - 2));
+  require(parallelism != "pipeline" || (!scales_loss() && lora_rank == 0),
+          "pipeline parallelism runs without fp16 and without LoRA");
   if (parallelism != "tensor") return;
   require(heads % world_size == 0,
           fmt::format("with tensor parallelism the number of ranks ({}) must divide heads ({})",

@@ -18,6 +18,7 @@ constexpr int kEvaluationRounds = 12;
 }  // namespace
 
 std::string timeout_too_short(World& world, const Arguments& arguments) {
+  require_ddp(world, "step");
   const int step = arguments.step(world);
   const int duration_ms = arguments.integer("duration_ms", 1, 60'000);
   // The PyTorch job scores one held-out sample in each round.

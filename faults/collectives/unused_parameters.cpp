@@ -7,6 +7,7 @@
 namespace rankdrill::faults {
 
 std::string unused_parameters(World& world, const Arguments& arguments) {
+  require_ddp(world, "how");
   const int step = arguments.integer("step", 2, world.settings.steps - 1);
   if (arguments.choice("how", {"short-batches", "skipped-block"}) == 0) {
     world.settings.short_sequence_steps = step - 1;

@@ -14,8 +14,7 @@ namespace {
 // The PyTorch job keeps a loss with its graph, over as many samples as take about this much.
 std::string keep_graphs(World& world, int rank, int kib) {
   const Settings& job = world.settings;
-  if (job.parallelism != "data")
-    throw BadArgument("rank", "on the PyTorch job, this needs the parallelism 'data'");
+  require_ddp(world, "rank");
   // What autograd saves for one token, in multiples of the model's width.
   constexpr int kSavedByABlock = 16;
   constexpr int kSavedByTheHead = 4;

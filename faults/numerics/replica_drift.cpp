@@ -20,6 +20,7 @@ std::string replica_drift(World& world, const Arguments& arguments) {
        {"replica-drift-own-seed",
         "Each rank was made to draw its weights from a seed of its own, and DDP's first broadcast "
         "was turned off."}}};
+  require_ddp(world, "how");
   const Form& form = kForms.at(arguments.choice("how", {"unwrapped", "no-sync", "own-seed"}));
   world.patches.push_back({0, {.name = form.patch}});
   return form.sentence;

@@ -9,6 +9,7 @@
 namespace rankdrill::faults {
 
 std::string corrupt_checkpoint(World& world, const Arguments& arguments) {
+  require_ddp(world, "how");
   const int steps =
       2 * (arguments.integer("earlier_steps", 2, std::min(world.settings.steps, 20)) / 2);
   const bool cut = arguments.choice("how", {"cut-off", "garbled"}) == 0;

@@ -129,7 +129,8 @@ void Launcher::take_evidence() {
     if (is_discarding_) return drop_snapshot();
     has_evidence_ = true;
     // A process that stayed to be examined has had no time to end.
-    if (stop_ && stop_->signal == SIGKILL) schedule({SIGKILL, stop_->reason}, kTermToKill);
+    if (stop_ && stop_->signal == SIGKILL && offers_.has(Capability::kPyTorch))
+      schedule({SIGKILL, stop_->reason}, kTermToKill);
     advance();
   });
 }

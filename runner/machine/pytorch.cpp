@@ -26,7 +26,7 @@ sys.path[:] = filter(None, sys.path)
 import importlib.util, os, runpy
 folder = os.path.dirname(importlib.util.find_spec("torch").origin)
 build = runpy.run_path(folder + "/version.py")
-needed = {sys.prefix, sys.base_prefix, os.path.dirname(os.path.realpath(sys.executable)), *sys.path}
+needed = {sys.prefix, sys.base_prefix, os.path.dirname(os.path.realpath(sys.executable)), os.path.dirname(folder)}
 outermost = [a for a in sorted(needed) if os.path.isdir(a) and not any(a.startswith(b + "/") for b in needed)]
 print("", sys.executable, folder, build["__version__"], build.get("cuda") or 0, ":".join(outermost), sep="\n")
 )";

@@ -15,7 +15,7 @@ struct PyTorch {
   std::string version;  // "2.11.0+cu130".
   int cuda_major = 0;   // 0 unless it is built for CUDA.
   std::optional<fs::path> torchrun;  // If there is one beside the interpreter, and for it.
-  Strings installation;  // The folders that hold the interpreter and all that it can import.
+  Strings installation;              // The folders that hold the interpreter and PyTorch.
 
   // That which its wheel brought along, if it did.
   std::optional<fs::path> nccl() const;

@@ -15,7 +15,9 @@
 #include "base/files.h"
 #include "runner/node/daemon.h"
 #include "runner/node/processes.h"
+#include "runner/node/rank_tools.h"
 #include "sim/hardware/node_state.h"
+#include "sim/node_paths.h"
 #include "sim/recorder.h"
 
 namespace rankdrill {
@@ -50,10 +52,11 @@ std::optional<LimitedRank> find_limited_rank(int local_rank) {
     if (record.local_rank == local_rank && kill(record.pid, 0) == 0)
       return LimitedRank{record.pid, record.step > 0};
   }
-  const std::string variable = fmt::format("{0}LOCAL_RANK={1}{0}", '\0', local_rank);
+  // Only a node of the PyTorch job has that folder, so no other pays for this search.
+  if (!fs::exists(node_path::here(kFlightRecorderFolder))) return std::nullopt;
+  const std::string variable = fmt::format("LOCAL_RANK={}{}", local_rank, '\0');
   for (const ProcessInfo& each : processes_of_this_node()) {
-    if (('\0' + proc_file(each.pid, "environ")).find(variable) != std::string::npos &&
-        has_autograd_thread(each.pid))
+    if (has_variable(each.pid, variable) && has_autograd_thread(each.pid))
       return LimitedRank{each.pid, true};
   }
   return std::nullopt;

@@ -48,6 +48,9 @@ Deployment::Deployment(const World& nominal, const Platform& platform,
                   {world(), node, {under, host(node).root}, software.second_nccl});
     create_file(under + kBuiltMark);
   });
+  // Files reach a remote node in any order, and has_edited_code() needs this one to be the last.
+  if (platform_.offers(Capability::kPyTorch) && !platform_.offers(Capability::kLocalNodes))
+    execute_everywhere([&](const Node& node) { return "touch " + host(node).root + kBuiltMark; });
   for (const Node& node : world().nodes) {
     for (const ForeignProcess& foreign : node.foreign_processes)
       set_up(node, foreign_process_command(foreign, host(node).root));
@@ -90,7 +93,7 @@ std::vector<NamedValue> Deployment::given_by_the_user() const {
 void Deployment::reset_for_rerun() {
   execute_everywhere([&](const Node& node) {
     return fmt::format(
-        "end-job; rm -f {0}{1}/* {0}{4}* {0}{5}/* {0}{6}/*; "
+        "end-job; rm -f {0}{1}/* {0}{1}/.hub {0}{4}* {0}{5}/* {0}{6}/*; "
         "find {0}{2} -name 'step-*.ckpt*' -newer {0}{3} -delete",
         host(node).root, node_path::kRecords, node_path::kCheckpoints, kBuiltMark, kDumpPrefix,
         kFlightRecorderFolder, kProfileFolder);
@@ -131,7 +134,9 @@ void Deployment::read_edited_settings() {
     set_settings(
         Settings::from_text(execute(master, "cat " + host(master).root + node_path::kConfig).text));
   } catch (const BadInput&) {
-    return;  // The ranks read the same file, and will say what is wrong with it.
+    // The script passes over a name that it does not know. Any other job says what is wrong itself.
+    if (platform_.offers(Capability::kPyTorch) && platform_.workload->spec().framework.empty())
+      throw;
   }
 }
 

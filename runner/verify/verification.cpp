@@ -73,8 +73,7 @@ class Verifier {
         (*task.command.environment)["CUDA_VISIBLE_DEVICES"] =
             fmt::to_string(fmt::join(platform_.hardware->spec().visible, ","));
       }
-      if (platform_.offers(Capability::kNamespaces))
-        platform_.workload->share_with(*platform_.hardware, task.command);
+      platform_.share_with(task.command);
       task.on_exit = [this, &run, folder](ExitStatus status, const std::string& output) {
         judge(run, folder, status, output);
       };

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/errors.h"
 #include "runner/files/folders.h"
 #include "runner/node/fabric.h"
 #include "runner/node/rank_tools.h"
@@ -144,6 +145,13 @@ void enter_node_root(const World& world, const Node& node, std::vector<HostFile>
   fs::create_directory_symlink("/proc/self/fd", "/dev/fd");
   checked(umount2("/host", MNT_DETACH), "cannot unmount the host's files");
   fs::remove("/host");
+  for (const HostFile& share : shares) {
+    if (!fs::exists(share.node)) {
+      throw CannotRun(
+          fmt::format("a node's own folders would hide {}; move it, or use --cluster loopback",
+                      share.node.string()));
+    }
+  }
 
   write_etc(world, node);
 }

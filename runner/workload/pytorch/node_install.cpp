@@ -147,6 +147,7 @@ void install_pytorch_job(const WorkloadSpec& spec, const Installation& at) {
     job_env.lines =
         fmt::format("export LD_PRELOAD=\"$LD_PRELOAD:{}{}\"\n", files.seen, node_path::kNccl);
   }
+  job_env.lines += "ulimit -Sc 0\n";  // Or every abort would leave a core of all of PyTorch.
   write_job_env(at, job_env);
   install_programs(pytorch, files);
 
