@@ -340,8 +340,7 @@ void define_command_line(CLI::App& app, Request& request) {
                  get_nccl_command)
       .release("NCCL", kUsualNccl);
   CommandBuilder(app, request, "get-pytorch",
-                 "Download PyTorch for CUDA, to run your own job without a GPU",
-                 get_pytorch_command)
+                 "Download PyTorch for CUDA, for drills and for your own job", get_pytorch_command)
       .release("PyTorch", kUsualPyTorch)
       .framework("Also download this framework, for the fine-tuning drills");
 }

@@ -9,6 +9,7 @@
 #include "base/spelling.h"
 #include "runner/machine/resources.h"
 #include "runner/workload/command/interpreter.h"
+#include "runner/workload/pytorch/node_install.h"
 
 namespace rankdrill {
 namespace {
@@ -24,6 +25,8 @@ Platform with_remark(Platform platform, const std::string& remark) {
 std::optional<Platform> pytorch_platform(PlatformRequest request) {
   const std::optional<PyTorch> pytorch = default_pytorch(request.python);
   if (!request.python && (!pytorch || pytorch->cuda_major == 0)) return std::nullopt;
+  // Otherwise the drills that need it would stand out, by running on the built-in job.
+  if (!request.python && !py_spy_of(*pytorch)) throw CannotRun("py-spy is missing");
   request.workload = pytorch_workload();
   request.python = pytorch.value().python;
   return choose_platform(request);

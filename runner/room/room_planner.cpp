@@ -96,6 +96,9 @@ RoomState RoomPlanner::room_for(const RoomRequest& request,
   check_request(request);
   const Seed seed = request.seed.value_or(fresh_seed());
   std::string title = request.exam ? "Exam" : (request.solo ? "Practice" : "Drill room");
+  // A seed picks the same drills whether or not the server has PyTorch.
+  const auto& other = target_.platform.other_workload;
+  const DrillTarget pool = request.seed && other ? DrillTarget{target_.layout, *other} : target_;
   std::vector<Selection> selections;
   if (request.track) {
     const Track& track = find_named("track", *request.track, tracks_, &Track::id);
@@ -104,9 +107,9 @@ RoomState RoomPlanner::room_for(const RoomRequest& request,
   } else if (request.code) {
     selections = {read_code(*request.code, scenarios_)};
   } else if (request.exam && !request.drills) {
-    selections = exam_drills(scenarios_, seed, target_);
+    selections = exam_drills(scenarios_, seed, pool);
   } else if (!request.drills) {
-    selections = {next_drill(scenarios_, history(), seed, target_)};
+    selections = {next_drill(scenarios_, history(), seed, pool)};
   }
 
   RoomState state{.title = request.title && !trim(*request.title).empty()

@@ -16,7 +16,8 @@ namespace rankdrill {
 namespace {
 
 // A full disk, say, ends one run and not the drill.
-RunResult or_cannot_run(const std::function<RunResult()>& run) {
+template <class Run>
+auto or_cannot_run(Run run) {
   try {
     return run();
   } catch (const std::system_error& error) {
@@ -101,8 +102,10 @@ void DrillRunner::judge_hand_repair() {
   } else {
     return;  // The learner sees it fail.
   }
-  if (completed && has_edited_code && repair.departures.empty())
-    repair.departures = work_skipped_by_edit(plan_, rerun, next_setup());
+  if (completed && has_edited_code && repair.departures.empty()) {
+    repair.departures =
+        or_cannot_run([&] { return work_skipped_by_edit(plan_, rerun, next_setup()); });
+  }
   if (repair.departures.empty()) {
     repair.costs = costs_of_repair(plan_, result(), rerun, has_edited_code);
     attempt_->note_hand_repair(completed ? FixResult::kJobCompletes

@@ -41,6 +41,9 @@ void take_origin(LogEvent& event) {
 void EventReader::take(const LogMessage& message) {
   const ParsedLine& line = message.line;
   line_ = message.number;
+  // Its report is on the whole job, whichever node it is saved under.
+  if (line_ == 1 && line.message.find("torchfrtrace") != std::string_view::npos)
+    file_origin_.node.clear();
   store_.note_message(line);
   // Only what a person has pasted is wrapped.
   const bool may_be_wrapped = !store_.is_long() && !is_progress_bar(line.message);

@@ -32,9 +32,10 @@ std::string origin_of(const HttpServer& http, const std::string& address) {
       http.port());
 }
 
-// A hung job keeps its memory, and those that are yet to run must still find some.
+// A hung PyTorch job keeps its memory, and those that are yet to run must still find some.
 int live_incidents(const ServerConfig& config, const Platform& platform) {
-  if (!platform.offers(Capability::kLocalNodes)) return config.options.live;
+  if (!platform.offers().covers({Capability::kLocalNodes, Capability::kPyTorch}))
+    return config.options.live;
   const auto available_mib = static_cast<std::int64_t>(available_memory_bytes() >> 20U);
   const std::int64_t fit =
       available_mib / platform.workload->mib_per_rank() / config.layout.world_size();

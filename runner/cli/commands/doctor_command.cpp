@@ -16,6 +16,7 @@
 #include "runner/run/run_folder.h"
 #include "runner/screen/screen.h"
 #include "runner/workload/command/interpreter.h"
+#include "runner/workload/pytorch/node_install.h"
 
 namespace rankdrill {
 namespace {
@@ -45,12 +46,15 @@ std::string check_pytorch(const Request& request) {
   const PyTorch pytorch = pytorch_to_check(request);
   build_bridge(pytorch);
   const auto nccl = pytorch.nccl();
+  std::string use = "'drill' and 'serve' use it";
+  if (!nccl || !pytorch.torchrun) {
+    use = "drills use the built-in job, since it has no NCCL or no torchrun beside it";
+  } else if (!py_spy_of(pytorch)) {
+    use = fmt::format("drills use it once it has py-spy: {} -m pip install py-spy tabulate",
+                      pytorch.python.string());
+  }
   return fmt::format("{}{}, runs on the virtual GPU\n{}", pytorch.text(),
-                     nccl ? ", with NCCL " + virtual_nccl_version(*nccl) : "",
-                     nccl && pytorch.torchrun
-                         ? "'drill' in a terminal and 'serve' use it"
-                         : "drills use the built-in job, since it has no NCCL or no torchrun "
-                           "beside it");
+                     nccl ? ", with NCCL " + virtual_nccl_version(*nccl) : "", use);
 }
 
 std::string check_compiler() {

@@ -180,7 +180,15 @@ bool take_ray_prefix(Cursor& in, ParsedLine& line) {
 
 // "29:" from srun -l.
 bool take_task(Cursor& in, ParsedLine& line) {
-  return in.take_number(line.task) && in.take(":") && (in.rest.empty() || in.take(" "));
+  const std::optional<int> outer = line.task;
+  if (!in.take_number(line.task) || !in.take(":") || !(in.rest.empty() || in.take(" ")))
+    return false;
+  Cursor link = in;  // `ip link` numbers its interfaces in the same way.
+  link.take_while([](char c) { return c != ':' && c != ' '; });
+  if (link.take(": <") &&
+      (link.take("BROADCAST") || link.take("NO-CARRIER") || link.take("LOOPBACK")))
+    line.task = outer;
+  return true;
 }
 
 // "HOST kernel:" or "HOST python[123]:", which follow syslog's time.

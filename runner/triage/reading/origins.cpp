@@ -34,7 +34,7 @@ bool is_a_launchers(const ParsedLine& line) {
 
 LineOrigin origin_of_file(const fs::path& file) {
   static const RE2 in_run_folder(
-      R"((?:^|/)(?:evidence/([^/]+)/\w[\w-]*\.txt|logs/([^/]+)/(?:rank-\d+|launcher|kernel|command)\.log)(?:\.gz)?$)");
+      R"((?:^|/)(?:evidence/([^/]+)/\w[\w-]*\.txt|logs/([^/]+)/(?:rank-\d+|launcher|kernel|command|torchrun)\.log)(?:\.gz)?$)");
   static const RE2 named_for_node(R"((?:^|[/_.-])((?:node|host)-?\d+)(?:[_.-][^/]*)?(?:/[^/]*)?$)");
   static const RE2 named_for_rank(R"((?i)(?:^|[/_.-])rank[_.-]?(\d{1,6})(?:\D[^/]*)?$)");
   LineOrigin origin;

@@ -42,11 +42,12 @@ TEST_F(ProgressTest, TheJsonAddsUpTheAttempts) {
   EXPECT_EQ(json["attempts"], 6);
   EXPECT_EQ(json["right"], 2);
   EXPECT_EQ(row(json["families"], "family", "storage"),
-            R"({"family": "storage", "causes": 5, "seen": 1, "mastered": 1, "mastery": 0.2,
-                "attempts": 2, "right": 2})"_json);
+            R"({"family": "storage", "causes": 6, "seen": 1, "mastered": 1,
+                "mastery": 0.16666666666666666, "attempts": 2, "right": 2})"_json);
   EXPECT_EQ(row(json["causes"], "cause", "gpu-oom"),
             R"({"cause": "gpu-oom", "title": "The micro batch does not fit in GPU memory",
-                "family": "memory", "attempts": 2, "right": 0, "box": 1, "due": true})"_json);
+                "family": "memory", "attempts": 2, "right": 0, "box": 1, "due": true,
+                "needs_pytorch": false})"_json);
   ASSERT_EQ(json["confusions"].size(), 2);
   EXPECT_EQ(json["confusions"][0]["taken_for"]["id"], "gpu-memory-leak");
   EXPECT_EQ(json["confusions"][0]["count"], 2);
@@ -58,7 +59,7 @@ TEST_F(ProgressTest, TheJsonAddsUpTheAttempts) {
 TEST_F(ProgressTest, TheTextShowsMasteryAndConfusions) {
   write_sample_record(file);
   EXPECT_THAT(rankdrill({"progress"}).out,
-              AllOf(HasSubstr("2 right in 6 attempts"), ContainsRegex("storage .* 20% +1/5 +1/5"),
+              AllOf(HasSubstr("2 right in 6 attempts"), ContainsRegex("storage .* 17% +1/6 +1/6"),
                     HasSubstr("2 × The micro batch"), HasSubstr("in a room: Ada.")));
   const Result unknown = rankdrill({"progress", "--learner", "Adda"});
   EXPECT_EQ(unknown.status.code, 2);
