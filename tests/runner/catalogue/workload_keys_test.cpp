@@ -50,7 +50,7 @@ TEST(WorkloadKeys, AMistakeUnderOneIsReportedWithItsLine) {
   const std::string text = sample_scenario();
   const auto message = [&](const std::string& added) -> std::string {
     try {
-      Scenario(text + added, "s.toml");
+      const Scenario scenario(text + added, "s.toml", {});
     } catch (const BadInput& error) {
       return error.what();
     }
@@ -64,7 +64,7 @@ TEST(WorkloadKeys, AMistakeUnderOneIsReportedWithItsLine) {
 TEST(WorkloadKeys, AScenarioWithoutOneDoesNotRunOnThatWorkload) {
   const WorkloadProfile job = make_workload({"pytorch"})->profile();
   const auto runs = [&](const std::string& text) {
-    const Plan plan = Scenario(text, "s.toml").plan(1, {}, Difficulty::kEasy, job);
+    const Plan plan = Scenario(text, "s.toml", {}).plan(1, {}, Difficulty::kEasy, job);
     return !unmet_need(plan,
                        job.offers | make_hardware()->offers() | make_cluster_type()->offers());
   };
