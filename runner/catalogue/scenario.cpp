@@ -28,6 +28,16 @@ std::vector<fs::path> builtin_files() {
   return files;
 }
 
+void check_top_level_keys(const Entry& root) {
+  root.allow_only(root.find("stages")
+                      ? Strings{"format", "id", "difficulty", "stages", "lesson"}
+                      : Strings{"format",      "id",      "cause", "difficulty", "page",
+                                "culprit",     "outcome", "hints", "vary",       "job",
+                                "look",        "fault",   "sign",  "option",     "fix",
+                                "debrief",     "needs",   "goal",  "question",   "at_scale",
+                                kSavedCauseKey});
+}
+
 Scenario read_stage(const Entry& entry) {
   const Entry name = entry.is_table() ? entry["scenario"] : entry;
   const std::vector<fs::path> files = builtin_files();
@@ -58,6 +68,7 @@ struct Scenario::Document {
     if (!by_key.contains(key)) {
       toml::table rewritten = parse_toml(text, file);
       rewrite_for_workload(rewritten, key);
+      check_top_level_keys(Entry(rewritten, "the scenario"));
       by_key.emplace(key, std::move(rewritten));
     }
     return by_key.at(key);
@@ -87,12 +98,7 @@ Scenario::Scenario(std::string text, fs::path origin, Layout layout, Check check
   }
   rewrite_for_workload(document->root, "");
   const auto stages = root.find("stages");
-  root.allow_only(stages ? Strings{"format", "id", "difficulty", "stages", "lesson"}
-                         : Strings{"format",      "id",      "cause", "difficulty", "page",
-                                   "culprit",     "outcome", "hints", "vary",       "job",
-                                   "look",        "fault",   "sign",  "option",     "fix",
-                                   "debrief",     "needs",   "goal",  "question",   "at_scale",
-                                   kSavedCauseKey});
+  check_top_level_keys(root);
   root["format"];  // Fails if it is absent. A misspelt one has been named by now.
   id = read_id(root["id"]);
   difficulty = static_cast<Difficulty>(root["difficulty"].one_of(difficulty_names()));

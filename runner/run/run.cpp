@@ -40,7 +40,9 @@ World changed_world(const Plan& plan, const Changes& changes, const Platform& pl
     each.apply(world);
   }
   world.settings.check(world.layout.world_size());
-  if (world.settings.needs_pytorch() && !world.job_offers(Capability::kPyTorch))
+  // A drill that needs it from the start is refused elsewhere, as one that cannot run here.
+  if (world.settings.needs_pytorch() && !plan.world.settings.needs_pytorch() &&
+      !world.job_offers(Capability::kPyTorch))
     throw BadInput(
         fmt::format("parallelism={} needs --workload pytorch", world.settings.parallelism));
   return world;

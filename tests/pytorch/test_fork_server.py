@@ -125,7 +125,7 @@ os.write(monitor, b'{{"kind": "read %s"}}\\n' % os.read(monitor, 1))
     job.monitor.sendall(b"E")
     output = job.output()
     assert output.endswith(f"codes [{code}, 0]\n")
-    assert "fork_server" not in output
+    assert "/fork_server/" not in output and "<string>" not in output
 
 
 def test_a_torchrun_that_fails_ends_its_spares_before_it_is_examined(start, tmp_path):
@@ -163,7 +163,7 @@ def test_an_import_that_fails_is_reported_by_the_script_itself(start, tmp_path):
     job.expect("loaded", b".")
     output = job.output()
     assert output.endswith("ImportError: file too short\n")
-    assert "fork_server" not in output
+    assert "/fork_server/" not in output and "<string>" not in output
 
 
 def test_a_node_does_without_a_server_whose_socket_is_closed(start):

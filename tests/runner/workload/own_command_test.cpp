@@ -66,7 +66,8 @@ TEST_F(CliTest, ACommandThatCannotBeDrilledGetsAClearMessage) {
     EXPECT_THAT(result.err, HasSubstr(words));
   };
   expect({"run", "healthy", "--", "torchrnu"}, 3, "the command 'torchrnu' was not found in PATH");
-  expect({"run", "bad-sample", "--", "true"}, 3, "the fault 'bad-sample' needs the built-in job");
+  expect({"run", "bad-sample", "--", "true"}, 3,
+         "the fault 'bad-sample' needs the built-in or the PyTorch job");
   expect({"run", "healthy", "--", "echo", "{master-addr}"}, 2, "master_addr");
   expect({"run", "healthy", "--fire-on", "(", "--", "true"}, 2, "not a regular expression");
   expect({"run", "healthy", "--set", "steps=2", "--", "true"}, 2, "would not reach your command");
