@@ -23,8 +23,8 @@ struct Settings {
   int heads = 4;
   double residual_scale = 1;  // Makes the residual stream larger without changing the output.
   std::string precision = "fp32";
-  bool activation_checkpointing = false;
   std::string parallelism = "data";
+  bool activation_checkpointing = false;
   bool find_unused_parameters = false;  // The option of that name of PyTorch's DDP.
   bool pretrained = false;
   int lora_rank = 0;

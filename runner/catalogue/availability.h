@@ -25,9 +25,11 @@ std::optional<std::string> why_unavailable(const Plan& plan, const Platform& pla
 // Of what `auto` chose, the workload that the plan was made for. If that is on real GPUs and they
 // will not do, its fallback.
 const Platform& suited_to(const Plan& plan, const Platform& platform);
+const Platform& suited_to(const Plan&, Platform&&) = delete;
 // The platform itself or, if it cannot run this drill or hold it in memory, its other workload.
 const Platform& workload_for_drill(const Scenario& scenario, Seed seed, Layout layout,
                                    const Platform& platform);
+const Platform& workload_for_drill(const Scenario&, Seed, Layout, Platform&&) = delete;
 // Whether the built-in job cannot show this scenario's fault in any variant.
 bool needs_pytorch(const Scenario& scenario, Layout layout = {});
 

@@ -38,6 +38,15 @@ void check_top_level_keys(const Entry& root) {
                                 kSavedCauseKey});
 }
 
+Strings keys_written_for(const toml::table& root) {
+  Strings keys;
+  for (const WorkloadProfile& workload : keyed_workloads()) {
+    const std::string& key = workload.scenario_key;
+    if (root.contains(key) && includes_workload(*root.get(key))) keys.push_back(key);
+  }
+  return keys;
+}
+
 Scenario read_stage(const Entry& entry) {
   const Entry name = entry.is_table() ? entry["scenario"] : entry;
   const std::vector<fs::path> files = builtin_files();
@@ -91,11 +100,7 @@ Scenario::Scenario(std::string text, fs::path origin, Layout layout, Check check
     format->fail(
         fmt::format("this rankdrill reads format {}; the file needs a newer one", kScenarioFormat));
   }
-  for (const WorkloadProfile& workload : keyed_workloads()) {
-    const std::string& key = workload.scenario_key;
-    if (document->root.contains(key) && includes_workload(*document->root.get(key)))
-      document->keys.push_back(key);
-  }
+  document->keys = keys_written_for(document->root);
   rewrite_for_workload(document->root, "");
   const auto stages = root.find("stages");
   check_top_level_keys(root);

@@ -58,7 +58,9 @@ Evidence::Evidence(const RunPaths& paths, AddressMap address_map)
   sources_.push_back(source_at(paths.settings().filename()));
   std::ranges::move(sources_under(paths, paths.evidence()), std::back_inserter(sources_));
   // A log that ranks share adds a source for each of them.
-  for (std::size_t i = 0, files = sources_.size(); i < files; ++i) add_lines(paths, sources_[i]);
+  const std::size_t files = sources_.size();
+  // NOLINTNEXTLINE(modernize-loop-convert): the deque grows meanwhile.
+  for (std::size_t i = 0; i < files; ++i) add_lines(paths, sources_[i]);
 
   const auto logs_end =
       std::ranges::find_if(lines_, [](const Line& l) { return !l.source->is_log; });

@@ -40,6 +40,7 @@ class PySpy {
         state_(process_state(pid)),
         command_(fmt::format("py-spy dump --pid {}{}", pid,
                              state_ == ProcessState::kStopped ? " --nonblocking" : "")),
+        // NOLINTNEXTLINE(bugprone-command-processor): its one variable part is a number.
         output_(popen((command_ + " 2>&1").c_str(), "re"), pclose) {
     checked(output_ ? 0 : -1, command_);
   }

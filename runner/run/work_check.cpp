@@ -73,7 +73,8 @@ Strings work_skipped_by_edit(const Plan& plan, const RunResult& repaired, RunSet
 Strings work_missing_from(std::span<const StepMetrics> edited,
                           std::span<const StepMetrics> reference, bool is_same_job) {
   // A repair may drop a bad sample or a batch, and so change the figures a little.
-  constexpr double kNearlyAll = 0.9, kClearFall = 0.02;
+  constexpr double kNearlyAll = 0.9;
+  constexpr double kClearFall = 0.02;
   const double least_share_of_fall = is_same_job ? 0.8 : 0.5;
   const WorkDone done(edited);
   const WorkDone due(reference);

@@ -42,7 +42,7 @@ std::optional<Selection> named_drill(const Request& request, const Catalogue& ca
 }
 
 // A seed picks among the drills that run without PyTorch, so that a whole class gets the same ones.
-const Platform& platform_to_pick_for(const Request& request, const Platform& platform) {
+Platform platform_to_pick_for(const Request& request, const Platform& platform) {
   return request.seed && platform.other_workload ? *platform.other_workload : platform;
 }
 

@@ -68,6 +68,7 @@ std::string why_it_cannot_run(Capability missing) {
 Strings obstacles(const Scenario& scenario, const Platform& platform) {
   const WorkloadProfile profile = platform.workload->profile();
   if (!profile.scenario_key.empty() && !scenario.is_written_for(profile.scenario_key))
+    // NOLINTNEXTLINE(modernize-return-braced-init-list): braces would read as a list of two.
     return Strings(scenario.variants, why_not_written_for(scenario, profile.scenario_key));
   Strings reasons;
   for (int variant = 0; variant < scenario.variants; ++variant) {

@@ -57,7 +57,8 @@ std::vector<float> random_signs(Random& random, int count, float size) {
 // successors.
 std::vector<float> fit_output_layer(const std::vector<float>& embeddings, int width,
                                     Random& random) {
-  constexpr int kSamples = 1000, kSampleTokens = 4;
+  constexpr int kSamples = 1000;
+  constexpr int kSampleTokens = 4;
   std::array<std::array<int, kVocabulary>, kVocabulary> follows{};
   std::array<int, kVocabulary> seen{};
   const Language language = Language::of_base();

@@ -55,8 +55,10 @@ cudaError_t enqueue_kernel(cudaStream_t handle, Kernel kernel) {
   return on_stream(handle, [&](Stream& stream) {
     Context& context = context_of(stream.traits().device);
     if (const cudaError_t error = context.launch_collective()) return error;
-    if (ModelledClock* clock = context.modelled_clock())
-      clock->add_collective(modelled_ms(kernel, clock->settings().link_gbps));
+    if (ModelledClock* clock = context.modelled_clock()) {
+      const double ms = modelled_ms(kernel, clock->settings().link_gbps);
+      clock->add_collective(ms);
+    }
     stream.enqueue([kernel = std::move(kernel), busy_ns = &context.state().communicating_ns] {
       BusyTime busy_time(*busy_ns);
       run_kernel(kernel, busy_time);

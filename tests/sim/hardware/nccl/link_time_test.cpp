@@ -33,10 +33,10 @@ TEST(ModelledClock, EveryGpuLeavesACollectiveWithTheSlowest) {
     ClockReading reading;
     ModelledClock clock({.slowest_clock_percent = 25}, percent, reading);
     clock.add_kernel(10);
-    EXPECT_DOUBLE_EQ(clock.record_event({}), 1000 / percent);
+    EXPECT_DOUBLE_EQ(clock.record_event({}), 1000.0 / percent);
     clock.add_collective(2);
     EXPECT_DOUBLE_EQ(clock.record_event({}), 42);
-    EXPECT_DOUBLE_EQ(reading.busy_ms, 1000 / percent);
+    EXPECT_DOUBLE_EQ(reading.busy_ms, 1000.0 / percent);
   }
 }
 
