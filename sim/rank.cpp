@@ -182,8 +182,10 @@ void run_rank(const RankOptions& options) {
     settings.check(peers.world_size);
     if (settings.needs_pytorch())
       throw BadInput(fmt::format("this program has no {} parallelism", settings.parallelism));
-    // Left to itself, malloc raises this as large blocks are freed, and then keeps such blocks.
-    mallopt(M_MMAP_THRESHOLD, 256 << 10);
+    // Left to itself, malloc raises the first as large blocks are freed, and then keeps such blocks.
+    // Setting it also stops the second from rising, and a step's own blocks are worth keeping.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 2 << 20);
     std::signal(SIGPIPE, SIG_IGN);
     log_termination();
     log_start(peers, settings);
