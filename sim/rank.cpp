@@ -182,8 +182,8 @@ void run_rank(const RankOptions& options) {
     settings.check(peers.world_size);
     if (settings.needs_pytorch())
       throw BadInput(fmt::format("this program has no {} parallelism", settings.parallelism));
-    // Left to itself, malloc raises the first as large blocks are freed, and then keeps such blocks.
-    // Setting it also stops the second from rising, and a step's own blocks are worth keeping.
+    // By default malloc raises both as large blocks are freed, and then keeps such blocks. These
+    // values still let it keep the smaller ones that every step uses.
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     mallopt(M_TRIM_THRESHOLD, 2 << 20);
     std::signal(SIGPIPE, SIG_IGN);
