@@ -10,3 +10,6 @@ find_package(PkgConfig REQUIRED)
 foreach(library libedit libhs libmnl libutf8proc re2 sqlite3 zlib)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
+# Only their headers are used: the virtual adapter takes their place.
+pkg_check_modules(libibumad REQUIRED libibumad)
+pkg_check_modules(libibverbs REQUIRED libibverbs)

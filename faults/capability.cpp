@@ -33,6 +33,10 @@ std::string_view describe(Capability capability) {
       return "nodes on this machine";
     case kSlurm:
       return "Slurm";
+    case kFabric:
+      return "InfiniBand or RoCE";
+    case kInfiniBand:
+      return "InfiniBand";
     case kCount:
       break;
   }

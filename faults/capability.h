@@ -31,6 +31,10 @@ enum class Capability {
   kLocalNodes,       // The nodes share this machine's cores, memory and GPUs.
   kSlurm,            // Slurm has a record of the job, and its tools work on the nodes.
 
+  // Of one run's nodes, by its World.
+  kFabric,      // They have RDMA adapters, and NVLink.
+  kInfiniBand,  // Those adapters are on InfiniBand, and so answer management datagrams.
+
   kCount
 };
 

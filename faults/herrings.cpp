@@ -4,13 +4,14 @@
 
 #include <utility>
 
+#include "sim/hardware/kernel_records.h"
+
 namespace rankdrill::faults {
 namespace {
 
 std::string corrected_memory_errors(Node& node, Random& random) {
   node.gpus[0].corrected_errors = random.between(3, 40);
-  node.kernel_history.push_back(
-      vgpu::xid_text(0, 63, "a row of memory was remapped after corrected errors"));
+  node.kernel_history.push_back(vgpu::old_remapping_record(0));
   return "the kernel log has an old record of corrected memory errors on GPU 0";
 }
 
@@ -35,13 +36,20 @@ std::string leftover_variable(Node& node, Random& /*random*/) {
   return "NCCL_IB_DISABLE is set, which only keeps NCCL off InfiniBand";
 }
 
+std::string default_service_level(Node& node, Random& /*random*/) {
+  node.environment["NCCL_IB_SL"] = "0";
+  return "NCCL_IB_SL is set to 0, which is its default";
+}
+
 }  // namespace
 
 std::string add_red_herring(World& world, Random& random) {
   const std::vector herrings = {corrected_memory_errors, notebook_server, docker_bridge,
                                 blocked_monitoring_port, leftover_variable};
   Node& node = world.nodes[random.between(0, world.layout.nodes - 1)];
-  const std::string herring = random.pick(herrings)(node, random);
+  auto* add = random.pick(herrings);
+  if (add == leftover_variable && world.has_fabric()) add = default_service_level;
+  const std::string herring = add(node, random);
   return herring.empty() ? "" : fmt::format("On {}, {}.", node.name, herring);
 }
 

@@ -48,6 +48,15 @@ const std::string& Arguments::address(const std::string& name, const World& worl
   return value;
 }
 
+vgpu::GpuCondition& Arguments::gpu(World& world) const {
+  return world.node_of(rank(world)).gpus[world.local_rank(rank(world))];
+}
+
+std::string Arguments::gpu_name(const World& world) const {
+  return fmt::format("GPU {} of {}", world.local_rank(rank(world)),
+                     world.node_of(rank(world)).name);
+}
+
 std::int64_t Arguments::sample(const World& world) const {
   const int reader = rank(world);
   const int step = integer("step", 1, std::min(world.settings.steps, kShardCount * kStepsPerShard));
@@ -99,10 +108,10 @@ void Arguments::copy_to_setting(const std::string& name, World& world) const {
 
 std::string give_flaw(World& world, const Arguments& arguments, vgpu::Flaw flaw) {
   const int rank = arguments.rank(world);
-  vgpu::GpuCondition& gpu = world.node_of(rank).gpus[world.local_rank(rank)];
+  vgpu::GpuCondition& gpu = arguments.gpu(world);
   gpu.flaw = flaw;
   gpu.healthy_collectives = arguments.integer("after_collectives", 0, 1'000'000);
-  std::string name = fmt::format("GPU {} of {}", world.local_rank(rank), world.node_of(rank).name);
+  std::string name = arguments.gpu_name(world);
   if (world.job_offers(Capability::kSettings) || gpu.healthy_collectives == 0) return name;
   const auto use = world.gpu_use(rank);
   if (!use) return name;
@@ -115,6 +124,23 @@ std::string give_flaw(World& world, const Arguments& arguments, vgpu::Flaw flaw)
   }
   gpu.healthy_collectives = static_cast<int>(std::min<std::int64_t>(use->collectives, INT32_MAX));
   return name;
+}
+
+void require_fabric(World& world) {
+  if (!world.has_fabric())
+    throw BadArgument("mechanism", "this needs the scenario's 'fabric' to be infiniband or roce");
+  world.fabric.is_optional = false;
+}
+
+void require_fabric(World& world, Fabric kind) {
+  if (world.fabric.kind != kind)
+    throw BadArgument("mechanism", "this needs the scenario's 'fabric' to be " + name_of(kind));
+  require_fabric(world);
+}
+
+void require_traffic_between_nodes(World& world) {
+  require_fabric(world);
+  if (world.layout.nodes < 2) throw BadArgument("mechanism", "this needs two nodes or more");
 }
 
 void require_ddp(const World& world, const std::string& parameter) {

@@ -36,6 +36,9 @@ class Arguments {
   // The parameters "rank" and "step".
   int rank(const World& world) const { return integer("rank", 0, world.layout.world_size() - 1); }
   int step(const World& world) const { return integer("step", 1, world.settings.steps); }
+  // The GPU of the rank that the parameter "rank" names, and its name, as "GPU 1 of node0".
+  vgpu::GpuCondition& gpu(World& world) const;
+  std::string gpu_name(const World& world) const;
   // The first that `rank` reads in `step`. A step beyond the first epoch is refused, since it comes
   // back to samples that have already been read.
   std::int64_t sample(const World& world) const;
@@ -104,6 +107,12 @@ struct Repair {
 // "after_collectives". For a job that takes no settings, any number but 0 stands for the middle of
 // its first steps. Returns the GPU's name, as "GPU 1 of node0".
 std::string give_flaw(World& world, const Arguments& arguments, vgpu::Flaw flaw);
+
+// These refuse a scenario whose `fabric`, or whose layout, leaves the fault nothing to act on.
+void require_fabric(World& world);
+void require_fabric(World& world, Fabric kind);
+// A fabric, and a job that crosses it.
+void require_traffic_between_nodes(World& world);
 
 // For a bug that is written for DDP. On the PyTorch job, it refuses any other parallelism.
 void require_ddp(const World& world, const std::string& parameter);

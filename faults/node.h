@@ -53,9 +53,12 @@ struct ForeignProcess {
 
 // Happens to a node once every rank has finished `step`.
 struct Outage {
-  enum Kind { kCableOut, kPowerOff };
+  // The last two befall its first adapter.
+  enum Kind { kCableOut, kPowerOff, kPortDies, kAdapterFails };
   Kind kind;
   int step;
+
+  bool is_of_an_adapter() const { return kind == kPortDies || kind == kAdapterFails; }
 };
 
 struct Node {
@@ -87,6 +90,8 @@ struct Node {
   Nccl nccl = kTheJobs;
   bool ignores_local_rank = false;  // Its launch script gives every rank GPU 0.
   std::optional<int> open_file_limit;
+  std::optional<int> locked_memory_kib;
+  bool has_verbs_library = true;
 
   std::set<std::string> absent_data;   // Files of the dataset that this node lacks.
   std::set<std::string> stalled_data;  // Those whose storage never answers.
@@ -94,7 +99,10 @@ struct Node {
   std::optional<int> free_checkpoint_kib;  // Old runs fill the rest of the volume.
 
   int driver_cuda_version = vgpu::kCudaVersion;
-  std::map<int, vgpu::GpuCondition> gpus;  // Those that are not as new.
+  vgpu::DriverState driver;
+  // Those that are not as new.
+  std::map<int, vgpu::GpuCondition> gpus;
+  std::map<int, vgpu::AdapterCondition> adapters;
 
   std::vector<ForeignProcess> foreign_processes;
   std::optional<Outage> outage;

@@ -18,11 +18,17 @@ Fault::Apply wrong_master_addr, wrong_master_port, unresolvable_master, port_in_
     silent_corruption;
 Fault::Apply gpu_fragmentation, dataloader_worker_killed, gc_pauses, unused_parameters,
     pipeline_deadlock, remote_download, replica_drift;
+Fault::Apply ib_completion_error, ib_link_flap, ib_degraded_link, ib_adapter_lost, ib_port_down,
+    rdma_fallback, roce_gid, memlock_limit, gpudirect_off, fabric_congestion, nvlink_error,
+    fabric_manager, pcie_degraded, gsp_timeout, power_cap, driver_library_mismatch;
 Fault::MakeHook gpu_memory_leak_hook, host_oom_kill_hook, open_file_limit_hook, rank_exception_hook,
     rank_segfault_hook, rank_hang_hook, collective_order_mismatch_hook, timeout_too_short_hook;
 Repair::Apply clean_data, drop_checkpoint, edit_script, end_strays, exclude_node, free_disk,
     grow_shm, larger_gpus, open_ports, raise_file_limit, redeploy, repair_link, resize,
     restage_data, restore_environment, roll_back, set_mtu, set_variable, upgrade_driver;
+Repair::Apply install_fabric_manager, install_verbs, load_peermem, raise_memlock, reboot_node,
+    replace_cable, reset_gpus, reset_port, set_power_limit, start_fabric_manager,
+    start_subnet_manager, stop_other_traffic, unset_variable, use_one_leaf;
 
 // clang-format off
 const std::vector<Fault>& all_faults() {
@@ -33,6 +39,8 @@ const std::vector<Fault>& all_faults() {
   constexpr Needs kNeedsVirtual{{kVirtualGpus}};
   constexpr Needs kNeedsPyTorch{{kPyTorch}};
   constexpr Caveats kXid{.staged = "The driver's Xid line in the kernel log."};
+  constexpr std::string_view kAdapter = "The adapters and the switches. NCCL's use of them is real.";
+  constexpr std::string_view kPortRecords = "The driver's lines about the adapter in the kernel log.";
   static const std::vector<Fault> faults = {
     {"wrong-master-addr", {"node", "address"}, wrong_master_addr,
      "Sets that node's MASTER_ADDR: a node's name, localhost, 127.0.0.1 or an address in "
@@ -81,6 +89,44 @@ const std::vector<Fault>& all_faults() {
      {.modelled = "TCP's segments and shortest timeout, cut to a tenth to suit the job. The packets "
                   "that open a connection are spared, since each one lost would cost a second."}},
 
+    {"ib-completion-error", {"node", "step"}, ib_completion_error,
+     "Has the cable of that node's first adapter fail after this step",
+     kNeedsVirtual, nullptr, {kAdapter, kPortRecords}},
+    {"ib-link-flap", {"node", "after_kib", "down_ms"}, ib_link_flap,
+     "Has that node's first link drop for this long, each time that it has sent this much",
+     kNeedsVirtual, nullptr, {kAdapter, kPortRecords}},
+    {"ib-degraded-link", {"node", "lanes", "speed", "how"}, ib_degraded_link,
+     "Has that node's first link train at 1, 2 or 4 lanes of SDR, QDR, FDR, EDR or HDR, by "
+     "bad-training or a damaged-cable",
+     kNeedsVirtual, nullptr, {kAdapter}},
+    {"ib-adapter-lost", {"node", "step"}, ib_adapter_lost,
+     "Has that node's first adapter fail after this step",
+     kNeedsVirtual, nullptr, {kAdapter, kPortRecords}},
+    {"ib-port-down", {"node", "how"}, ib_port_down,
+     "Starts that node with its ports unplugged or disabled, or with no-subnet-manager",
+     kNeedsVirtual, nullptr, {kAdapter}},
+    {"rdma-fallback", {"how"}, rdma_fallback,
+     "Keeps NCCL from every node's adapters, by no-library, a wrong-hca or ib-disabled",
+     kNeedsVirtual, nullptr,
+     {.modelled = "The adapters, and how much slower sockets are than RDMA."}},
+    {"roce-gid", {"node", "index"}, roce_gid,
+     "Sets NCCL_IB_GID_INDEX on that node, or on all. Only 3 is routable",
+     kNeedsVirtual, nullptr, {kAdapter}},
+    {"memlock-limit", {"node", "kib"}, memlock_limit,
+     "Limits the locked memory of that node's processes",
+     kNeedsVirtual, nullptr,
+     {.modelled = "The adapter, which counts memory against the limit and locks none. A soft limit "
+                  "that equals the hard one stands for unlimited."}},
+    {"gpudirect-off", {"node"}, gpudirect_off,
+     "Starts that node without the module nvidia_peermem",
+     kNeedsVirtual, nullptr,
+     {.modelled = "The adapters, the module, and what a copy through host memory costs."}},
+    {"fabric-congestion", {"spare_gbps"}, fabric_congestion,
+     "Leaves the job this much of the first leaf switch's uplink",
+     kNeedsVirtual, nullptr,
+     {.modelled = "The adapters, the switches and the other traffic. The job's packets really "
+                  "waited."}},
+
     {"missing-library", {"node", "how"}, missing_library,
      "Makes that node's libnccl a link that is dangling, or a copy that is cut-off",
      {{kInstalledNccl}}},
@@ -90,6 +136,15 @@ const std::vector<Fault>& all_faults() {
     {"driver-too-old", {"node", "cuda_minor"}, driver_too_old,
      "Gives that node a driver that serves CUDA 12.N, where the job needs 13.0",
      kNeedsVirtual},
+    {"driver-library-mismatch", {"node"}, driver_library_mismatch,
+     "Upgrades that node's driver libraries, and leaves the old module in its kernel",
+     kNeedsVirtual, nullptr,
+     {.modelled = "The driver and its modules.",
+      .staged = "The module's complaint in the kernel log."}},
+    {"fabric-manager", {"node", "how"}, fabric_manager,
+     "Leaves that node's nvidia-fabricmanager stopped, or at a wrong-release",
+     kNeedsVirtual, nullptr,
+     {.modelled = "The NVSwitches, their service and systemctl."}},
     {"duplicate-gpu", {"node"}, duplicate_gpu,
      "Has the launch script of that node, or of all, give every rank GPU 0",
      {{kHooks, kVirtualGpus}}},
@@ -237,6 +292,20 @@ const std::vector<Fault>& all_faults() {
     {"silent-corruption", {"rank", "after_collectives"}, silent_corruption,
      "Has that rank's GPU set a wrong bit in every matrix product, after this many collectives",
      kNeedsVirtual},
+    {"nvlink-error", {"rank", "link", "after_collectives"}, nvlink_error,
+     "Has NVLink 0 to 11 of that rank's GPU fail, after this many collectives that use NVLink",
+     kNeedsVirtual, nullptr, {"NVLink and its counters.", kXid.staged}},
+    {"pcie-degraded", {"rank", "lanes", "generation"}, pcie_degraded,
+     "Trains the PCIe link of that rank's GPU below 16 lanes, or below generation 4",
+     kNeedsVirtual, nullptr,
+     {.modelled = "The PCIe link, and the time that it adds to each collective."}},
+    {"gsp-timeout", {"rank", "after_collectives"}, gsp_timeout,
+     "Has that rank's GPU stop answering, after this many collectives",
+     kNeedsVirtual, nullptr, kXid},
+    {"power-cap", {"rank", "watts"}, power_cap,
+     "Limits that rank's GPU to this power, from 100 W up",
+     kNeedsVirtual, nullptr,
+     {.modelled = "The GPU's power and clock. Its work was really held back to match."}},
   };
   return faults;
 }
@@ -258,16 +327,32 @@ const std::vector<Repair>& all_repairs() {
      "Deletes old runs from the checkpoint volume"},
     {"grow-shm", {"node"}, grow_shm,
      "Gives /dev/shm half of the node's memory"},
+    {"install-fabric-manager", {"node"}, install_fabric_manager,
+     "Installs and starts the nvidia-fabricmanager that matches the driver"},
+    {"install-verbs", {}, install_verbs,
+     "Adds libibverbs to the job's image"},
     {"larger-gpus", {}, larger_gpus,
      "Moves the job to GPUs with at least twice the memory"},
+    {"load-peermem", {"node"}, load_peermem,
+     "Loads the module nvidia_peermem"},
     {"open-ports", {"node", "first", "last"}, open_ports,
      "Accepts those ports, in and out, ahead of a fault's rules"},
     {"raise-file-limit", {"node", "limit"}, raise_file_limit,
      "Sets the limit on open files"},
+    {"raise-memlock", {"node"}, raise_memlock,
+     "Lifts the limit on locked memory"},
+    {"reboot-node", {"node"}, reboot_node,
+     "Loads the installed driver, resets the GPUs and their power limits, and retrains the links"},
     {"redeploy", {"node"}, redeploy,
      "Installs the job's NCCL, settings and launch script again"},
     {"repair-link", {"node"}, repair_link,
      "Moves the node to a healthy cable and switch port, with no shaping"},
+    {"replace-cable", {"node"}, replace_cable,
+     "Gives the node's adapters new cables, to other ports of the switch"},
+    {"reset-gpus", {"node"}, reset_gpus,
+     "Resets the GPUs, which restarts their firmware and remaps a bad row of memory"},
+    {"reset-port", {"node"}, reset_port,
+     "Enables the adapters' ports, and has their links train again"},
     {"resize", {"ranks"}, resize,
      "Runs the job on this many ranks"},
     {"restage-data", {"node"}, restage_data,
@@ -278,11 +363,24 @@ const std::vector<Repair>& all_repairs() {
      "Reverts the change to the training code that a fault made"},
     {"set-mtu", {"node", "mtu"}, set_mtu,
      "Sets the MTU of the node's own interface"},
+    {"set-power-limit", {"node", "watts"}, set_power_limit,
+     "Sets the power limit of the node's GPUs"},
     {"set-variable", {"node", "name", "value"}, set_variable,
-     "Exports MASTER_ADDR, MASTER_PORT, OMP_NUM_THREADS, or NCCL_ DEBUG, IB_DISABLE, NET, "
-     "P2P_DISABLE, SHM_DISABLE or SOCKET_IFNAME"},
+     "Exports MASTER_ADDR, MASTER_PORT, OMP_NUM_THREADS, or NCCL_ DEBUG, IB_DISABLE, "
+     "IB_GID_INDEX, IB_HCA, IB_TIMEOUT, NET, NET_GDR_LEVEL, P2P_DISABLE, SHM_DISABLE or "
+     "SOCKET_IFNAME, among others"},
+    {"start-fabric-manager", {"node"}, start_fabric_manager,
+     "Starts the nvidia-fabricmanager that is installed"},
+    {"start-subnet-manager", {}, start_subnet_manager,
+     "Starts the InfiniBand subnet manager"},
+    {"stop-other-traffic", {}, stop_other_traffic,
+     "Clears other users' traffic from the switches' uplinks"},
+    {"unset-variable", {"node", "name"}, unset_variable,
+     "Unsets a variable that starts with NCCL_"},
     {"upgrade-driver", {"node"}, upgrade_driver,
      "Installs the current GPU driver"},
+    {"use-one-leaf", {}, use_one_leaf,
+     "Moves the job to nodes that share a leaf switch"},
   };
   return repairs;
 }

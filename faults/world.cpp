@@ -72,14 +72,21 @@ void World::give_ranks(Node& node) const {
   if (!is_spare) node.environment.try_emplace("NODE_RANK", std::to_string(place));
 }
 
+Capabilities World::node_offers() const {
+  if (fabric.kind == Fabric::kInfiniBand) return {Capability::kFabric, Capability::kInfiniBand};
+  return has_fabric() ? Capabilities{Capability::kFabric} : Capabilities{};
+}
+
 Capabilities World::cluster_needs() const {
   Capabilities needs;
   const auto need = [&](Capability capability, bool is_needed) {
     if (is_needed) needs = needs | Capabilities{capability};
   };
+  // The adapters of different nodes meet in memory and in Unix sockets.
+  need(Capability::kLocalNodes, has_fabric() && !fabric.is_optional);
   for (const Node& node : nodes) {
     need(Capability::kSwitch, node.links.size() > 1 || node.first_link().loses_packets());
-    need(Capability::kPowerControl, node.outage.has_value());
+    need(Capability::kPowerControl, node.outage && !node.outage->is_of_an_adapter());
     need(Capability::kPrivateVolumes, node.shm_kib || node.free_checkpoint_kib);
     need(Capability::kVacantAddresses, dials_a_vacant_address(node));
     // PyTorch finds NCCL in its own wheel, which only a node with its own mounts can be denied.
@@ -127,7 +134,7 @@ std::string World::hosts_file(const Node& node) const {
 void World::allocate(std::vector<int> indices, int gpus_per_node) {
   const std::vector<int> before = std::exchange(allocation_, std::move(indices));
   const auto taken = static_cast<int>(allocation_.size());
-  layout = {taken, gpus_per_node, static_cast<int>(nodes.size()) - taken};
+  layout = {taken, gpus_per_node, static_cast<int>(nodes.size()) - taken, layout.fabric};
   for (Node& node : nodes) {
     const auto place = std::ranges::find(allocation_, node.index);
     if (place == allocation_.end() ||

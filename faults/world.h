@@ -17,11 +17,17 @@
 
 namespace rankdrill {
 
+using vgpu::Fabric;
+// In the order of the enum, as --fabric, scenarios and run.json write them.
+inline Strings fabric_names() { return {"ethernet", "infiniband", "roce"}; }
+inline std::string name_of(Fabric fabric) { return fabric_names().at(static_cast<int>(fabric)); }
+
 struct Layout {
   static constexpr int kMostNodes = 128, kMostGpusPerNode = 16, kMostRanks = 256;
   int nodes = 2;  // That the job takes.
   int gpus_per_node = 2;
-  int spares = 0;  // Nodes of the cluster that the job does not take.
+  int spares = 0;                // Nodes of the cluster that the job does not take.
+  std::optional<Fabric> fabric;  // The user's choice. Without one, the scenario chooses.
 
   int cluster_nodes() const { return nodes + spares; }
   int world_size() const { return nodes * gpus_per_node; }
@@ -50,6 +56,17 @@ struct EarlierRun {
   Newest newest;
 };
 
+// The adapters that every node has beside its Ethernet link, and the switches between them.
+struct FabricPlan {
+  Fabric kind = Fabric::kEthernet;
+  // The drill is the same on Ethernet, and runs on that where no fabric can be built.
+  bool is_optional = false;
+  int adapters_per_node = 1;
+  bool has_one_leaf = false;  // Otherwise the nodes are shared between two leaf switches, or more.
+  bool has_subnet_manager = true;
+  int spare_uplink_gbps = 0;  // What other traffic leaves of the first leaf's uplink. 0 is all.
+};
+
 struct World {
   // A job with nothing wrong. The seed picks its addresses, its port and its data.
   World(Layout layout, std::uint64_t seed);
@@ -67,6 +84,9 @@ struct World {
   // The node of this index as it is when nothing is wrong with it.
   Node fresh_node(int index) const;
 
+  bool has_fabric() const { return fabric.kind != Fabric::kEthernet; }
+  // What these nodes add to the capabilities of the platform that they are built on.
+  Capabilities node_offers() const;
   bool job_offers(Capability capability) const { return workload.offers.has(capability); }
   // What a cluster must offer, for these nodes to be built on it.
   Capabilities cluster_needs() const;
@@ -89,6 +109,7 @@ struct World {
   std::optional<GpuUse> gpu_use(int rank);
 
   Layout layout;
+  FabricPlan fabric;
   Settings settings;
   std::vector<Node> nodes;  // The whole cluster, spares included.
   OddSamples odd_samples;

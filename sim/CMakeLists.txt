@@ -1,14 +1,20 @@
+# A node's hardware, as its builder, its tools and the libraries in its processes all see it.
+file(GLOB hardware_sources CONFIGURE_DEPENDS hardware/fabric/*.cpp)
+foreach(file hardware/kernel_records.cpp hardware/node_state.cpp kernel_log.cpp)
+  list(APPEND hardware_sources ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+endforeach()
+
 # Everything that does not depend on which device a program has.
 add_library(sim
   comm/collective_check.cpp comm/communicator.cpp comm/peers.cpp comm/rendezvous.cpp comm/store.cpp
   comm/watchdog.cpp
   device/check/comparison.cpp device/check/kernel_check.cpp device/check/operands.cpp
-  device/memory.cpp device/nccl_api.cpp device/self_test.cpp hardware/node_state.cpp
+  device/memory.cpp device/nccl_api.cpp device/self_test.cpp ${hardware_sources}
   train/activations.cpp train/base_model.cpp train/checkpoint.cpp train/dataset.cpp
   train/language.cpp train/model.cpp train/optimizer.cpp train/parameters.cpp train/profiler.cpp
   train/profile_lines.cpp train/shape.cpp train/step_log.cpp train/step_metrics.cpp
   train/tensors.cpp train/trainer.cpp
-  control.cpp kernel_log.cpp log.cpp recorder.cpp settings.cpp)
+  control.cpp log.cpp recorder.cpp settings.cpp)
 expose_headers(sim ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sim PUBLIC base nvidia_headers Boost::headers ${CMAKE_DL_LIBS}
                           PRIVATE nlohmann_json::nlohmann_json)

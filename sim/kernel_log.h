@@ -4,12 +4,14 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
+
 namespace rankdrill {
 
 // With its time and its newline.
 std::string kernel_line(std::string_view text);
 
 // Appends to the log of the node that this process is in. Outside a node it does nothing.
-void stage_kernel_line(std::string_view text);
+void stage_kernel_lines(const Strings& lines);
 
 }  // namespace rankdrill

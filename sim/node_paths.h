@@ -30,6 +30,9 @@ inline constexpr const char* kTools = "/opt/tools";
 inline constexpr const char* kCommandTools = "/opt/bin";
 inline constexpr const char* kRecords = "/run/ranks";
 inline constexpr const char* kGpus = "/dev/virtual-gpus";
+// These two are only on a node with a fabric. Every node of the cluster has the same first folder.
+inline constexpr const char* kFabric = "/run/fabric";
+inline constexpr const char* kVerbsLibrary = "/opt/rdma/libibverbs.so.1";
 inline constexpr const char* kKernelLog = "/var/log/kern.log";
 
 }  // namespace rankdrill::node_path

@@ -7,11 +7,10 @@
 namespace rankdrill::faults {
 
 std::string thermal_throttle(World& world, const Arguments& arguments) {
-  const int rank = arguments.rank(world);
   const int percent = arguments.integer("clock_percent", 5, 99);
-  world.node_of(rank).gpus[world.local_rank(rank)].clock_percent = percent;
-  return fmt::format("GPU {} of {} was made to overheat and run at {}% of its clock.",
-                     world.local_rank(rank), world.node_of(rank).name, percent);
+  arguments.gpu(world).clock_percent = percent;
+  return fmt::format("{} was made to overheat and run at {}% of its clock.",
+                     arguments.gpu_name(world), percent);
 }
 
 }  // namespace rankdrill::faults

@@ -233,6 +233,7 @@ std::string command_to_play_again(const Plan& plan, const Platform& platform) {
   if (layout.nodes != Layout{}.nodes) command += fmt::format(" --nodes {}", layout.nodes);
   if (layout.gpus_per_node != Layout{}.gpus_per_node)
     command += fmt::format(" --gpus-per-node {}", layout.gpus_per_node);
+  if (layout.fabric) command += " --fabric " + name_of(*layout.fabric);
   return command;
 }
 

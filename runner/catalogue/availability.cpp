@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "runner/hardware/virtual_fabric.h"
 #include "runner/machine/pytorch_wheels.h"
 #include "runner/workload/pytorch/node_install.h"
 
@@ -24,6 +25,8 @@ void add_needs(const Plan& plan, NeedList& needs) {
   for (const Patch& patch : world.patches)
     needs.emplace_back(Capabilities{Capability::kHooks},
                        fmt::format("this form of the fault '{}'", patch.hook.name));
+  if (world.has_fabric() && !world.fabric.is_optional)
+    needs.emplace_back(Capabilities{Capability::kVirtualGpus}, "a virtual fabric");
   needs.emplace_back(world.cluster_needs(), "this drill");
   for (const Goal& goal : plan.goals) {
     if (goal.measure->timing == Measure::kByDevice)
@@ -103,6 +106,7 @@ std::optional<std::string> why_unavailable(const Plan& plan, const Platform& pla
   }
   try {
     if (plan.world.needs_second_nccl()) suited.second_nccl();
+    if (plan.world.has_fabric() && !plan.world.fabric.is_optional) check_fabric_tools();
   } catch (const CannotRun& error) {
     return error.what();
   }

@@ -9,6 +9,7 @@
 #include "base/spelling.h"
 #include "faults/herrings.h"
 #include "runner/catalogue/adaptation.h"
+#include "runner/catalogue/fabric_keys.h"
 #include "runner/catalogue/sign_reader.h"
 #include "runner/catalogue/variables.h"
 
@@ -190,11 +191,14 @@ class StageReader {
     // A variant adds to, and overrides, what the scenario as a whole says.
     if (const std::vector<Entry> variants = root_.items_of("look"); !variants.empty())
       layers_.push_back(stage.variant ? variants[*stage.variant] : variant_for(request, variants));
-    if (layers_.size() > 1) layers_.back().allow_only({"vary", "job", "sign", "only"});
+    if (layers_.size() > 1)
+      layers_.back().allow_only({"vary", "job", "sign", "only", "fabric", "adapters"});
     for (const Entry& layer : layers_) draw_variables(layer, request.seed, world, variables_);
   }
   StageReader(const StageReader&) = delete;
   StageReader& operator=(const StageReader&) = delete;
+
+  const std::vector<Entry>& layers() const { return layers_; }
 
   void set_job(World& world) const {
     for (const Entry& layer : layers_) apply_settings(layer, world);
@@ -271,6 +275,7 @@ Plan read_plan(const StageFile& stage, const PlanRequest& request) {
   World world(request.layout, request.seed);
   world.set_workload(request.workload);
   StageReader reader(stage, request, world);
+  world.fabric = choose_fabric({reader.layers()}, world, request.seed);
   reader.set_job(world);
   reader.inject_faults(world);
   const std::string herring = apply_difficulty(world, request);
@@ -285,6 +290,7 @@ Plan read_compound_plan(const toml::table& document, const StageFile& first,
   world.set_workload(request.workload);
   StageReader early(first, request, world);
   StageReader late(second, request, world);
+  world.fabric = choose_fabric({early.layers(), late.layers()}, world, request.seed);
   late.set_job(world);
   early.set_job(world);
   early.inject_faults(world);

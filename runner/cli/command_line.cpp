@@ -142,6 +142,14 @@ class CommandBuilder {
     count("--nodes", "The number of nodes (default 2)", Layout::kMostNodes, request_.layout.nodes);
     count("--gpus-per-node", "The number of ranks on each node (default 2)",
           Layout::kMostGpusPerNode, request_.layout.gpus_per_node);
+    Strings fabrics = fabric_names();
+    fabrics.insert(fabrics.begin(), "auto");
+    value("--fabric", CLI::detail::join(fabrics, "|"),
+          "The network that NCCL uses between nodes (default auto: the scenario's choice)",
+          [&layout = request_.layout, fabrics](const std::string& text) {
+            const std::size_t chosen = choose("value", text, fabrics);
+            if (chosen > 0) layout.fabric = static_cast<Fabric>(chosen - 1);
+          });
     return *this;
   }
 

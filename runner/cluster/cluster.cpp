@@ -77,7 +77,12 @@ bool Cluster::has_outages(int step) const {
 void Cluster::cause_outages(int step) {
   for (Node& node : world_.nodes) {
     if (!node.outage || node.outage->step != step) continue;
-    nodes_->cause_outage(node, node.outage->kind);
+    if (node.outage->is_of_an_adapter()) {
+      execute(node, node.outage->kind == Outage::kPortDies ? "exec break-link cable"
+                                                           : "exec break-link adapter");
+    } else {
+      nodes_->cause_outage(node, node.outage->kind);
+    }
     if (node.outage->kind == Outage::kCableOut) note_in_kernel_log(node, {"eth0: carrier lost"});
     node.outage.reset();
   }

@@ -8,6 +8,7 @@
 #include "base/shared_file.h"
 #include "runner/cluster/variables.h"
 #include "runner/files/folders.h"
+#include "runner/hardware/virtual_fabric.h"
 #include "runner/machine/pytorch.h"
 #include "runner/machine/resources.h"
 #include "sim/hardware/clock_file.h"
@@ -34,7 +35,8 @@ vgpu::ClockSettings clock_settings(const World& world) {
                             .counts_real_delays = world.settings.profile_real_delays};
   for (const Node* node : world.job_nodes()) {
     for (const auto& [index, condition] : node->gpus)
-      clock.slowest_clock_percent = std::min(clock.slowest_clock_percent, condition.clock_percent);
+      clock.slowest_clock_percent =
+          std::min(clock.slowest_clock_percent, condition.speed_percent());
   }
   return clock;
 }
@@ -51,11 +53,15 @@ class VirtualGpus final : public Hardware {
 
   void install(const World& world, const Node& node, const NodeFiles& files) const override {
     vgpu::NodeState state{.driver_cuda_version = node.driver_cuda_version,
-                          .count = world.layout.gpus_per_node};
+                          .count = world.layout.gpus_per_node,
+                          .is_spare = node.is_spare(),
+                          .index = node.index,
+                          .driver = node.driver};
     for (vgpu::GpuState& gpu : state.gpus)
       gpu.capacity = static_cast<std::int64_t>(world.settings.gpu_memory_mib * (1U << 20U));
     for (const auto& [index, condition] : node.gpus) state.gpus.at(index).condition = condition;
-    write_shared(files.file(node_path::kGpus), state);
+    world.has_fabric() ? install_fabric(world, node, files, state)
+                       : write_shared(files.file(node_path::kGpus), state);
     // The built-in job models its own times, and a user's command gets the wall clock's.
     if (world.job_offers(Capability::kPyTorch))
       write_shared(files.file(vgpu::ClockFile::kPath), vgpu::ClockFile{clock_settings(world)});

@@ -11,11 +11,13 @@
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "runner/node/network_tools.h"
 #include "runner/node/nvidia_smi.h"
 #include "runner/node/processes.h"
 #include "runner/node/rank_tools.h"
+#include "sim/hardware/fabric/port_changes.h"
 #include "sim/node_paths.h"
 #include "sim/recorder.h"
 
@@ -89,6 +91,16 @@ void signal_rank(const Strings& arguments) {
   checked(kill(pid, parse_integer("the signal", arguments[1], 1, SIGRTMAX)), "kill");
 }
 
+void break_link(const Strings& arguments) {
+  if (arguments.size() != 1 || !vgpu::NodeState::of_this_node().has_fabric())
+    throw BadInput("usage, on a node with a fabric: break-link cable|adapter");
+  const bool is_the_cable = choose("part", arguments[0], {"cable", "adapter"}) == 0;
+  vgpu::change_adapter(vgpu::Port::of_this_node(0), [&](vgpu::Adapter& adapter) {
+    if (is_the_cable) adapter.condition.has_signal = false;
+    if (!is_the_cable) adapter.condition.has_failed = true;
+  });
+}
+
 // A launcher that is killed leaves its workers behind.
 void end_job(const Strings& /*arguments*/) {
   for (const ProcessInfo& each : processes_of_the_job()) kill(each.pid, SIGKILL);
@@ -112,6 +124,7 @@ bool run_tool(std::string_view name, const Strings& arguments) {
       {"ras", show_ras},
       {"node-pids", show_pids},
       {"signal-rank", signal_rank},
+      {"break-link", break_link},
       {"end-job", end_job},
       {"dial", dial},
       {"interfaces", show_interfaces},

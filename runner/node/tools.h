@@ -8,9 +8,9 @@
 
 namespace rankdrill {
 
-inline constexpr std::array kNodeTools = {"nvidia-smi",  "stacks",  "collectives", "open-files",
-                                          "gpu-test",    "dmesg",   "ras",         "node-pids",
-                                          "signal-rank", "end-job", "rank-process"};
+inline constexpr std::array kNodeTools = {"nvidia-smi",  "stacks",  "collectives",  "open-files",
+                                          "gpu-test",    "dmesg",   "ras",          "node-pids",
+                                          "signal-rank", "end-job", "rank-process", "break-link"};
 inline constexpr std::array kPyTorchTools = {"py-stacks", "dump-flight-recorders",
                                              "memory-summaries", "pack-files"};
 // For a node without namespaces, in place of nc, ip, nft and tc.

@@ -60,7 +60,7 @@ Deployment::Deployment(const World& nominal, const Platform& platform,
 }
 
 std::unique_ptr<Job> Deployment::start_job(const RunPaths& paths, const OnProgress& on_progress) {
-  return std::make_unique<Launcher>(*this, platform_.offers(), launch(), paths, on_progress);
+  return std::make_unique<Launcher>(*this, platform_.offers(world()), launch(), paths, on_progress);
 }
 
 Environment Deployment::shell_environment(const Node& node) const {

@@ -7,6 +7,7 @@
 
 #include "base/errors.h"
 #include "base/spelling.h"
+#include "runner/hardware/virtual_fabric.h"
 #include "runner/machine/resources.h"
 #include "runner/workload/command/interpreter.h"
 #include "runner/workload/pytorch/node_install.h"
@@ -131,6 +132,13 @@ void Platform::check_memory(const World& world) const {
         "gpu_memory_mib",
         counted(world.layout.world_size(), "rank"), format_bytes(needed), format_bytes(available)));
   }
+}
+
+World Platform::as_built(World world) const {
+  if (!world.has_fabric() || !world.fabric.is_optional) return world;
+  if (!offers().covers({Capability::kVirtualGpus, Capability::kLocalNodes}) || !has_fabric_tools())
+    world.fabric = {};
+  return world;
 }
 
 NcclRelease Platform::second_nccl() const {

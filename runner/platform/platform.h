@@ -51,6 +51,9 @@ struct Platform {
   }
   bool offers(Capability capability) const { return offers().has(capability); }
 
+  // With what the nodes of this world add.
+  Capabilities offers(const World& world) const { return offers() | as_built(world).node_offers(); }
+
   // "NCCL 2.28.9 on the virtual GPU, in sandbox nodes".
   std::string text() const;
   // The last arguments of a rankdrill that is to run on the same.
@@ -65,6 +68,8 @@ struct Platform {
   int slowness(Layout layout) const;
   // Throws CannotRun if this machine has too little for the job.
   void check_memory(const World& world) const;
+  // The world as it is built here: on Ethernet, if its fabric is optional and cannot be had.
+  World as_built(World world) const;
   // Throws CannotRun, which says how to get one.
   NcclRelease second_nccl() const;
 };

@@ -121,7 +121,8 @@ RoomState RoomPlanner::room_for(const RoomRequest& request,
                   .own_hints = request.own_hints && !request.exam,
                   .level = request.level,
                   .nodes = target_.layout.nodes,
-                  .gpus_per_node = target_.layout.gpus_per_node};
+                  .gpus_per_node = target_.layout.gpus_per_node,
+.fabric = target_.layout.fabric};
   if (request.exam) state.limit_ms = std::int64_t{60'000} * request.minutes.value_or(kExamMinutes);
   for (const Selection& each : selections) state.picks.push_back(pick(each, request.own_seeds));
   try {

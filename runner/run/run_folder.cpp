@@ -79,6 +79,7 @@ OrderedJson summary(const Plan& plan, const RunResult& result) {
       {"outcome", name_of(result.outcome)},
       {"device", platform.hardware->name()},
       {"cluster", platform.cluster->name()},
+      {"fabric", name_of(result.world.fabric.kind)},
       {"nccl_version", job.nccl.version},
       {"workload", job.name},
       {"pytorch_version", job.pytorch ? OrderedJson(job.pytorch->version) : OrderedJson()},

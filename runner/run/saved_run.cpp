@@ -100,9 +100,12 @@ SavedRun read_folder(const RunPaths& paths, std::optional<Difficulty> level) {
   if (answer.at("reproduced") != true || !answer.at("fix").is_null()) {
     throw BadInput("it is not a run of the fault alone that went as planned");
   }
-  const Layout layout{
+  Layout layout{
       parse_integer("nodes", run.at("nodes").dump(), 1, Layout::kMostNodes),
       parse_integer("gpus_per_node", run.at("gpus_per_node").dump(), 1, Layout::kMostGpusPerNode)};
+  // As it ran, since --fabric or the machine may have overruled the seed.
+  layout.fabric =
+      static_cast<Fabric>(choose("fabric", run.value("fabric", "ethernet"), fabric_names()));
   const auto ran_at = static_cast<Difficulty>(
       choose("difficulty", answer.value("difficulty", "easy"), difficulty_names()));
   Plan plan = scenario_of(answer, paths, layout)

@@ -124,7 +124,8 @@ void DrillCommands::add_metrics(const Strings& places) {
 void DrillCommands::add_diagnostics(const Strings& nodes) {
   commands_.push_back({"dmesg", "[NODE]", "the kernel log (written by the drill)", nodes,
                        [this](auto place) { show_file("kernel", place); }});
-  for (const Diagnostic& diagnostic : diagnostics(drill_.result().platform.offers())) {
+  for (const Diagnostic& diagnostic :
+       diagnostics(drill_.result().platform.offers(drill_.result().world))) {
     const std::string name(diagnostic.name);
     commands_.push_back({name, "[NODE]", std::string(diagnostic.shows), nodes,
                          [this, name](auto place) { show_file(name, place); }});

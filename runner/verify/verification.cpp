@@ -144,6 +144,8 @@ class Verifier {
                          fmt::format("--nodes={}", options_.layout.nodes),
                          fmt::format("--gpus-per-node={}", options_.layout.gpus_per_node),
                          "--difficulty=" + name_of(options_.level)};
+    if (const auto fabric = options_.layout.fabric)
+      arguments.push_back("--fabric=" + name_of(*fabric));
     if (!fix.empty()) arguments.push_back("--fix=" + fix);
     const Platform& platform = suited_to(plan_of(scenario, plan.seed), platform_);
     // The GPUs were free when verify began. Now its own runs are on them.

@@ -27,8 +27,9 @@ void link_nccl(const NcclRelease& own, const Installation& at) {
   at.files.link(node_path::kNccl, at.files.seen + target);
 }
 
-// Nodes with namespaces have no fabric, but a user's settings may ask for one.
+// Nodes with namespaces have no real fabric, but a user's settings may ask for one.
 bool forces_sockets(const World& world, Capabilities offers) {
+  if (world.has_fabric()) return false;
   if (offers.has(Capability::kNamespaces)) return !world.job_offers(Capability::kSelfContained);
   return world.needs_sockets || offers.has(Capability::kVirtualGpus);
 }
@@ -46,6 +47,12 @@ void add_nccl_variables(const Hardware& hardware, const Cluster& cluster, const 
     environment[node_path::kRootVariable] = root;
     environment["NCCL_HOSTID"] = node.name;
   }
+  // A request then fails after 0.5 s, and not 34 s. A change of state is given up after 0.3 s, and
+  // not a minute.
+  if (cluster.world().has_fabric()) {
+    environment["NCCL_IB_TIMEOUT"] = "14";
+    environment["NCCL_IB_MQP_RETRY_CNT"] = "2";
+  }
   if (!forces_sockets(hardware, cluster)) return;
   environment["NCCL_NET"] = "Socket";
   environment["NCCL_MNNVL_ENABLE"] = "0";
@@ -57,6 +64,7 @@ void write_job_env(const Installation& at, const JobEnv& contents) {
     text += fmt::format("export {}={}\n", name, shell_quoted(value));
   text += contents.lines;
   if (at.node.open_file_limit) text += fmt::format("ulimit -n {}\n", *at.node.open_file_limit);
+  if (at.node.locked_memory_kib) text += fmt::format("ulimit -Sl {}\n", *at.node.locked_memory_kib);
   // One release can take another's bytes for a count, and then allocate and clear that much.
   if (at.second_nccl) text += fmt::format("ulimit -Sd {:.0f}\n", 1024 * contents.most_data_mib);
   write_file(at.files.file(node_path::kEnvironment), text);

@@ -50,6 +50,8 @@ class Device {
   virtual void begin_range(const char* name) = 0;
   virtual RangeTiming end_range() = 0;
   virtual bool times_are_modelled() const = 0;
+  // Where they are: the time of the collective that has just run, given that on a healthy fabric.
+  virtual double collective_ms(double healthy_ms) { return healthy_ms; }
 
   // The stream on which NCCL is to queue collectives.
   virtual cudaStream_t stream() = 0;

@@ -1,16 +1,16 @@
-# The virtual hardware: libraries that stand where NVIDIA's driver would, in any process.
+# The virtual hardware: libraries that stand where NVIDIA's driver and rdma-core would, in any process.
 set(RANKDRILL_DRIVER_DIR ${RANKDRILL_LIBEXEC}/virtual-gpu)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-ffunction-sections -fdata-sections $<$<CONFIG:Release>:-O2>)
 
 # A node's state, and what it needs of base/, built again so as to need no library but libc.
 get_target_property(base_sources base SOURCES)
-add_library(hardware_state STATIC node_state.cpp ../kernel_log.cpp ${base_sources})
+add_library(hardware_state STATIC ${hardware_sources} ${base_sources})
 target_include_directories(hardware_state PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(hardware_state PUBLIC fmt::fmt-header-only Threads::Threads)
 
 # Usage: add_driver_library(TARGET NAME EXPORTS SOURCE...)    Builds libNAME.so.1.
-# It enters programs with a libstdc++ of any age, so it has its own, and exports only NVIDIA's names.
+# It enters programs with a libstdc++ of any age, so it has its own, and exports only its API.
 function(add_driver_library target name exports)
   add_library(${target} SHARED ${ARGN})
   target_link_libraries(${target} PRIVATE hardware_state ${CMAKE_DL_LIBS})
@@ -31,7 +31,9 @@ target_compile_options(virtual_nccl PRIVATE -ffp-contract=off -fno-trapping-math
 file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp)
 add_driver_library(virtual_cuda cuda exports.map ${cuda_sources} loader.cpp)
 target_link_libraries(virtual_cuda PRIVATE virtual_nccl nvidia_headers)
-add_dependencies(virtual_cuda virtual_nvml)
+add_dependencies(virtual_cuda virtual_nvml virtual_umad virtual_verbs)
 
 add_subdirectory(nvml)
 add_subdirectory(torch)
+add_subdirectory(umad)
+add_subdirectory(verbs)

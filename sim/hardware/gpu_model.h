@@ -11,6 +11,8 @@ inline constexpr int kGpusPerNode = 16;
 inline constexpr int kCudaVersion = 13000;
 inline constexpr int kComputeMajor = 8;  // An A100, for which NCCL plans nothing newer than rings.
 inline constexpr int kComputeMinor = 0;
+inline constexpr int kIdleWatts = 55, kLeastPowerLimitWatts = 100, kMostWatts = 400;
+inline constexpr int kNvLinksPerGpu = 12;
 
 // A domain that hosts do not use, so that NCCL never finds a real device's entry in /sys.
 inline constexpr unsigned kPciDomain = 0xa1;

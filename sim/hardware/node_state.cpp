@@ -109,8 +109,4 @@ std::string cuda_version_text(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
-std::string xid_text(int gpu, int xid, std::string_view meaning) {
-  return fmt::format("NVRM: Xid (PCI:{}): {}, {}", bus_id_of(gpu), xid, meaning);
-}
-
 }  // namespace rankdrill::vgpu

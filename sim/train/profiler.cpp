@@ -30,7 +30,8 @@ void Profiler::all_reduce(std::int64_t bytes, int ranks, const std::function<voi
   collective();
   if (device_.times_are_modelled()) {
     // A ring sends an equal part of the buffer at each of its hops.
-    waited_ms_ += 2 * (ranks - 1) * vgpu::hop_ms(static_cast<double>(bytes) / ranks, link_gbps_);
+    waited_ms_ += device_.collective_ms(
+        2 * (ranks - 1) * vgpu::hop_ms(static_cast<double>(bytes) / ranks, link_gbps_));
   }
   enter(*interrupted);
 }

@@ -4,10 +4,10 @@
 # shellcheck disable=SC2034  # The scripts that source this use these.
 {
   # cmake/Packages.cmake reads this line, for what the .deb depends on.
-  run_packages=(iproute2 iputils-ping libjs-chart.js netcat-openbsd nftables procps)
+  run_packages=(ibverbs-utils infiniband-diags iproute2 iputils-ping libjs-chart.js netcat-openbsd nftables perftest procps)
   build_packages=(
     g++ cmake ninja-build pkgconf binutils
-    libboost-dev libcli11-dev libedit-dev libfmt-dev libmnl-dev
+    libboost-dev libcli11-dev libedit-dev libfmt-dev libibumad-dev libibverbs-dev libmnl-dev
     libre2-dev libsqlite3-dev libtomlplusplus-dev libutf8proc-dev libvectorscan-dev
     nlohmann-json3-dev zlib1g-dev "${run_packages[@]}"
   )

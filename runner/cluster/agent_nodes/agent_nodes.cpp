@@ -139,16 +139,17 @@ void AgentNodes::write_network(int index, const std::string& under) const {
   const auto own = [&](int plane) {
     return inet_addr(loopback_address(plane, nominal_.nodes[index].address).c_str());
   };
-  NodeNetwork network{.count = world.layout.cluster_nodes(),
-                      .own = index,
-                      .interface = network_name(interfaces_[0]),
-                      .master = network_name(node.environment.at("MASTER_ADDR")),
-                      .mtu = link.node_mtu != NetworkLink::kJumboMtu ? link.node_mtu : 0,
-                      .shares_host = shares_host_,
-                      .localhost = own(kLocalhostPlane),
-                      .docker = node.has_docker_bridge ? own(kDockerPlane) : 0,
-                      .has_own_nccl_conf = is_self_contained,
-                      .refuses_fabrics = !is_self_contained && world.needs_sockets};
+  NodeNetwork network{
+      .count = world.layout.cluster_nodes(),
+      .own = index,
+      .interface = network_name(interfaces_[0]),
+      .master = network_name(node.environment.at("MASTER_ADDR")),
+      .mtu = link.node_mtu != NetworkLink::kJumboMtu ? link.node_mtu : 0,
+      .shares_host = shares_host_,
+      .localhost = own(kLocalhostPlane),
+      .docker = node.has_docker_bridge ? own(kDockerPlane) : 0,
+      .has_own_nccl_conf = is_self_contained,
+      .refuses_fabrics = world.has_fabric() || (!is_self_contained && world.needs_sockets)};
   for (int i = 0; i < network.count; ++i)
     network.peers.at(i) = {network_name(world.nodes[i].name), inet_addr(addresses_[i].c_str()),
                            firewall_ports_[i]};
@@ -173,6 +174,9 @@ void AgentNodes::write_files(int node, const WriteFiles& write) const {
     write_network(node, under);
     if (nominal_.job_offers(Capability::kPyTorch) && !is_remote_ && node > 0)
       fs::create_symlink(address_map_.hosts.front().root + kSharedFolder, under + kSharedFolder);
+    if (nominal_.has_fabric() && node > 0)
+      fs::create_symlink(address_map_.hosts.front().root + node_path::kFabric,
+                         under + node_path::kFabric);
     write(node, under);
   };
   const std::string& root = address_map_.hosts.at(node).root;

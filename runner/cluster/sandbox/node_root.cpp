@@ -13,6 +13,7 @@
 #include "runner/files/folders.h"
 #include "runner/node/fabric.h"
 #include "runner/node/rank_tools.h"
+#include "sim/hardware/fabric/fabric.h"
 #include "sim/node_paths.h"
 
 namespace rankdrill {
@@ -64,6 +65,21 @@ void mount_own_volumes(const Node& node, const std::string& root) {
                node.free_checkpoint_kib ? std::optional(Node::kSmallVolumeKib) : std::nullopt);
 }
 
+// sysfs takes no new entry, so two of its folders are covered with the node's own. The kernel's
+// other classes are reached through a second mount of it.
+void show_own_sysfs(const fs::path& own) {
+  const fs::path kernels = "/run/sysfs";
+  bind_mount("/sys", kernels);
+  for (const char* folder : {"class", "module"}) fs::create_directories(own / folder);
+  for (const auto& entry : fs::directory_iterator(kernels / "class")) {
+    const std::string name = entry.path().filename();
+    if (!is_fabric_device(name) && name != "pci_bus")
+      fs::create_directory_symlink(entry, own / "class" / name);
+  }
+  bind_read_only(own / "class", "/sys/class");
+  if (fs::exists("/sys/module")) bind_read_only(own / "module", "/sys/module");
+}
+
 // Only what is known to lead nowhere is kept. An adapter of any kind would take traffic off the
 // node past its one cable, and so past every fault.
 void replace_devices() {
@@ -109,7 +125,11 @@ void write_etc(const World& world, const Node& own) {
 
 }  // namespace
 
-void mount_shared_volume() { mount_volume(kSharedVolume); }
+void mount_shared_volume() {
+  mount_volume(kSharedVolume);
+  for (const char* folder : {kSharedFolder, node_path::kFabric})
+    fs::create_directories(std::string(kSharedVolume) + folder);
+}
 
 void hide_fabrics(const fs::path& classes) {
   for (const auto& entry : fs::directory_iterator(classes)) {
@@ -140,7 +160,11 @@ void enter_node_root(const World& world, const Node& node, std::vector<HostFile>
   if (fs::exists(scenarios)) mount_new("tmpfs", scenarios, MS_RDONLY);  // Installed under /usr.
   mount_own_volumes(node, "");
   if (world.job_offers(Capability::kPyTorch))
-    bind_mount(std::string("/host") + kSharedVolume, kSharedFolder);
+    bind_mount(std::string("/host") + kSharedVolume + kSharedFolder, kSharedFolder);
+  if (world.has_fabric()) {
+    bind_mount(std::string("/host") + kSharedVolume + node_path::kFabric, node_path::kFabric);
+    show_own_sysfs(vgpu::sysfs_folder_of(node.index));
+  }
   fs::create_directory("/tmp");
   fs::create_directory_symlink("/proc/self/fd", "/dev/fd");
   checked(umount2("/host", MNT_DETACH), "cannot unmount the host's files");
@@ -160,8 +184,12 @@ void overlay_host_root(const World& world, const Node& node, const fs::path& sec
   checked(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "cannot make mounts private");
   if (!secrets.empty()) mount_volume(secrets);
   mount_volume("/run");  // This also hides the sockets of the host's name services.
+  const std::string root = kOverlaidRoot;
+  if (world.has_fabric())
+    bind_mount(std::string(kSharedVolume) + node_path::kFabric, root + node_path::kFabric);
   replace_devices();
-  mount_own_volumes(node, kOverlaidRoot);
+  mount_own_volumes(node, root);
+  if (world.has_fabric()) show_own_sysfs(root + vgpu::sysfs_folder_of(node.index));
   for (const auto& [file, text] :
        {std::pair<std::string, std::string>{"/etc/hosts", world.hosts_file(node)},
         {"/etc/nsswitch.conf", kNameSources}}) {

@@ -23,8 +23,8 @@ void enter_node_root(const World& world, const Node& node, std::vector<HostFile>
 void overlay_host_root(const World& world, const Node& node, const fs::path& secrets);
 inline constexpr const char* kOverlaidRoot = "/run/node";
 
-// Makes the volume that enter_node_root() mounts on every node of a PyTorch job. Call it in the
-// mount namespace from which theirs are copied.
+// Makes the volume with the folders that every node mounts: the PyTorch job's, and a fabric's. Call
+// it in the mount namespace from which theirs are copied.
 void mount_shared_volume();
 
 }  // namespace rankdrill

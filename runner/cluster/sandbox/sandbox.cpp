@@ -42,10 +42,10 @@ HolderProcess start_init(const fs::path& program, const Placement& placement,
           })};
 }
 
-// The switch is also the file server of a job that has a shared folder. Its nodes start from a copy
-// of the switch's mounts.
+// The switch is also the file server of a job that has a shared folder, and of a fabric. Its nodes
+// start from a copy of the switch's mounts.
 int file_server_namespace(const World& world) {
-  return world.job_offers(Capability::kPyTorch) ? CLONE_NEWNS : 0;
+  return world.job_offers(Capability::kPyTorch) || world.has_fabric() ? CLONE_NEWNS : 0;
 }
 
 HolderProcess start_switch(const World& world) {

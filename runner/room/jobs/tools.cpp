@@ -8,9 +8,9 @@
 
 namespace rankdrill::room {
 
-std::vector<Tool> tools_on(const Platform& platform) {
+std::vector<Tool> tools_on(const Platform& platform, const World& world) {
   std::vector<Tool> tools = {{"dmesg", "the kernel log (written by the drill)", "dmesg", "kernel"}};
-  for (const Diagnostic& each : diagnostics(platform.offers())) {
+  for (const Diagnostic& each : diagnostics(platform.offers(world))) {
     tools.push_back({.name = std::string(each.name),
                      .shows = std::string(each.shows),
                      .command = std::string(each.command),
@@ -31,7 +31,7 @@ std::vector<Tool> tools_on(const Platform& platform) {
 }
 
 Tool ToolCall::check(const Platform& platform, const World& world) const {
-  const std::vector<Tool> tools = tools_on(platform);
+  const std::vector<Tool> tools = tools_on(platform, world);
   const Tool& called = find_named("command", tool, tools, &Tool::name);
   if (called.command.empty()) throw BadInput(fmt::format("'{}' has only saved output", tool));
   find_named("node", node, world.nodes, &Node::name);

@@ -18,7 +18,7 @@ struct Tool {
   bool needs_communicator = false;
 };
 
-std::vector<Tool> tools_on(const Platform& platform);
+std::vector<Tool> tools_on(const Platform& platform, const World& world);
 
 struct ToolCall {
   std::string tool, node;

@@ -25,6 +25,10 @@ inline Strings stored_names<Difficulty>() {
   return difficulty_names();
 }
 template <>
+inline Strings stored_names<Fabric>() {
+  return fabric_names();
+}
+template <>
 inline Strings stored_names<RunState>() {
   return {"pending", "done", "spoiled"};
 }
@@ -96,6 +100,7 @@ void stored_fields(std::type_identity<RoomState> /*type*/, const auto& field) {
   field("level", &RoomState::level);
   field("nodes", &RoomState::nodes);
   field("gpus_per_node", &RoomState::gpus_per_node);
+  field("fabric", &RoomState::fabric);
   field("limit_ms", &RoomState::limit_ms);
   field("rounds", &RoomState::rounds);
   field("picks", &RoomState::picks);

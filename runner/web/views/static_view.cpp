@@ -18,9 +18,9 @@ Json nodes_json(const Roster& roster) {
   return nodes;
 }
 
-Json tools_json(const Platform& platform) {
+Json tools_json(const Platform& platform, const World& world) {
   Json json = Json::array();
-  for (const room::Tool& tool : room::tools_on(platform)) {
+  for (const room::Tool& tool : room::tools_on(platform, world)) {
     Strings takes;
     if (tool.takes_target) takes.emplace_back("target");
     if (tool.takes_port) takes.emplace_back("port");
@@ -34,14 +34,15 @@ Json tools_json(const Platform& platform) {
 }
 
 StaticView static_view_of(const Plan& plan, const Platform& platform) {
-  Json json = {{"page", plan.lessons.alert},
-               {"goals", Json::array()},
-               {"recording", plan.recorded ? Json(plan.recorded->title) : Json()},
-               {"platform", plan.recorded ? kRecordingLabel : suited_to(plan, platform).text()},
-               {"nodes", nodes_json(plan.roster())},
-               {"quiet", plan.world.nccl_is_quiet},
-               {"tools", plan.recorded ? Json::array() : tools_json(suited_to(plan, platform))},
-               {"knobs", Json::array()}};
+  Json json = {
+      {"page", plan.lessons.alert},
+      {"goals", Json::array()},
+      {"recording", plan.recorded ? Json(plan.recorded->title) : Json()},
+      {"platform", plan.recorded ? kRecordingLabel : suited_to(plan, platform).text()},
+      {"nodes", nodes_json(plan.roster())},
+      {"quiet", plan.world.nccl_is_quiet},
+      {"tools", plan.recorded ? Json::array() : tools_json(suited_to(plan, platform), plan.world)},
+      {"knobs", Json::array()}};
   for (const Goal& goal : plan.goals) json["goals"].push_back(goal.text());
   for (const room::RerunSetting& setting : room::rerun_settings_of(plan))
     json["knobs"].push_back(

@@ -47,7 +47,6 @@ void install_pytorch(const PyTorch& pytorch, const NodeFiles& files) {
 
 // Has NCCL's plugins, UCX and libfabric take TCP, and not fail on a device that they cannot open.
 void steer_off_fabrics(Environment& environment) {
-  environment["NCCL_IB_DISABLE"] = "1";
   environment["NCCL_NET_PLUGIN"] = "none";
   environment["UCX_TLS"] = "^ib";
   environment["FI_PROVIDER"] = "tcp";
@@ -160,9 +159,17 @@ class UserCommand final : public Workload {
     // variable is an unset one, except that nccl.conf cannot set it.
     environment["NCCL_SOCKET_IFNAME"] = "";
     environment.erase("GLOO_SOCKET_IFNAME");
+    // Nor do the site's settings for its own adapters fit the virtual ones.
+    if (cluster.world().has_fabric()) {
+      std::erase_if(environment, [](const auto& each) {
+        return each.first.starts_with("NCCL_IB_") || each.first == "NCCL_NET";
+      });
+    }
     add_nccl_variables(hardware, cluster, node, environment);
     add_variables(hardware, cluster, node, environment);
-    if (forces_sockets(hardware, cluster)) steer_off_fabrics(environment);
+    if (forces_sockets(hardware, cluster)) environment["NCCL_IB_DISABLE"] = "1";
+    if (forces_sockets(hardware, cluster) || cluster.world().has_fabric())
+      steer_off_fabrics(environment);
     return environment;
   }
 };

@@ -33,7 +33,7 @@ int open_gpu(int ordinal) {
 }
 
 double clock_share_of(int gpu) {
-  return vgpu::NodeState::of_this_node().gpus.at(gpu).condition.clock_percent / 100.0;
+  return vgpu::NodeState::of_this_node().gpus.at(gpu).condition.speed_percent() / 100.0;
 }
 
 void spoil(const Gemm& product) {
@@ -94,6 +94,10 @@ class VirtualDevice final : public Device {
   RangeTiming end_range() override { return clock_.end(); }
 
   bool times_are_modelled() const override { return true; }
+
+  double collective_ms(double healthy_ms) override {
+    return virtual_gpu_collective_ms(ordinal_, healthy_ms);
+  }
 
   cudaStream_t stream() override { return stream_; }
 

@@ -1,10 +1,10 @@
 #include "sim/hardware/cuda/context.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "sim/hardware/kernel_records.h"
 #include "sim/kernel_log.h"
 
 namespace rankdrill::vgpu {
@@ -15,13 +15,18 @@ Context::Context(int device, int gpu)
       state_(NodeState::of_this_node().gpus.at(gpu)),
       default_stream_({.device = device}) {
   if (ClockFile* file = ClockFile::of_this_node()) {
-    modelled_clock_ = std::make_unique<ModelledClock>(
-        file->settings, state_.condition.clock_percent, file->readings.at(gpu));
+    ClockSettings settings = file->settings;
+    // A power limit may have been raised by hand, on any node.
+    if (NodeState::of_this_node().has_fabric())
+      settings.slowest_clock_percent = slowest_gpu_percent();
+    modelled_clock_ = std::make_unique<ModelledClock>(settings, state_.condition.speed_percent(),
+                                                      file->readings.at(gpu));
   }
 }
 
 cudaError_t Context::activate() {
   if (is_active()) return error_;
+  if (state_.has_shown(Flaw::kFirmwareHang)) return cudaErrorUnknown;
   const std::lock_guard lock(mutex_);
   if (!is_active()) holding_ = state_.hold();
   return is_active() ? error_.load() : cudaErrorDevicesUnavailable;
@@ -72,25 +77,32 @@ void Context::synchronize() {
 void Context::fail_assertion() {
   cudaError_t none = cudaSuccess;
   if (!error_.compare_exchange_strong(none, cudaErrorAssert)) return;
-  stage_kernel_line(xid_text(gpu_, 43, fmt::format("pid={}, its work was stopped", getpid())));
+  stage_kernel_lines({stopped_channel_record(gpu_)});
 }
 
 cudaError_t Context::launch_collective() {
   ++std::atomic_ref(state_.collectives);
   const GpuCondition& condition = state_.condition;
-  if (condition.flaw != Flaw::kNone && collectives_++ == condition.healthy_collectives) show_flaw();
+  const bool can_show =
+      condition.flaw == Flaw::kNvLink ? uses_nvlink_.load() : condition.flaw != Flaw::kNone;
+  if (can_show && collectives_++ == condition.healthy_collectives) show_flaw();
   return error_;
 }
 
 void Context::show_flaw() {
   ++std::atomic_ref(state_.times_shown);
-  if (state_.condition.flaw == Flaw::kMemoryCell) {
-    stage_kernel_line(xid_text(gpu_, 48, fmt::format("pid={}, double-bit ECC error", getpid())));
-    error_ = cudaErrorECCUncorrectable;
-  } else if (state_.condition.flaw == Flaw::kBusLink) {
-    stage_kernel_line(xid_text(gpu_, 79, "the GPU no longer answers on the PCIe bus"));
-    error_ = cudaErrorLaunchFailure;
-  }
+  stage_kernel_lines(flaw_records(gpu_, state_.condition));
+  const Flaw flaw = state_.condition.flaw;
+  if (flaw == Flaw::kMemoryCell) error_ = cudaErrorECCUncorrectable;
+  if (flaw == Flaw::kBusLink) error_ = cudaErrorLaunchFailure;
+  if (flaw == Flaw::kNvLink) error_ = cudaErrorNvlinkUncorrectable;
+  // The call into the driver never returns.
+  while (flaw == Flaw::kFirmwareHang) pause();
+}
+
+double Context::paced_ms(double healthy_ms) {
+  const std::lock_guard lock(mutex_);
+  return pace_.modelled_ms(healthy_ms);
 }
 
 }  // namespace rankdrill::vgpu

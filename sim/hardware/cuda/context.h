@@ -10,6 +10,7 @@
 
 #include "sim/hardware/cuda/modelled_clock.h"
 #include "sim/hardware/cuda/stream.h"
+#include "sim/hardware/fabric/pace.h"
 #include "sim/hardware/node_state.h"
 
 namespace rankdrill::vgpu {
@@ -46,6 +47,10 @@ class Context {
   void fail_assertion();
   // Where a flaw shows. Gives the error, if there is one now.
   cudaError_t launch_collective();
+  // Once it has reached another GPU's memory. A bad NVLink does no harm before that.
+  void note_nvlink_use() { uses_nvlink_ = true; }
+  // The modelled time of a collective that takes this long on a healthy fabric.
+  double paced_ms(double healthy_ms);
 
  private:
   void show_flaw();
@@ -57,6 +62,8 @@ class Context {
   std::atomic<int> collectives_ = 0;
   std::atomic<cudaError_t> error_ = cudaSuccess;
   std::atomic<int> blocking_streams_ = 0;
+  std::atomic<bool> uses_nvlink_ = false;
+  CollectivePace pace_;
   std::mutex mutex_;
   Stream default_stream_;
   std::list<Stream> streams_;

@@ -62,10 +62,17 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int device) {
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
   const auto exists = [](const Context& /*context*/) { return cudaSuccess; };
   if (const cudaError_t error = on_device(peer, exists)) return error;
-  return on_device(device, [&](const Context& /*context*/) { return answer(can, 0); });
+  const bool is_joined = device != peer && NodeState::of_this_node().has_nvlink();
+  return on_device(device, [&](const Context& /*own*/) { return answer(can, is_joined ? 1 : 0); });
 }
 
-cudaError_t cudaDeviceEnablePeerAccess() { return noted(cudaErrorPeerAccessUnsupported); }
+cudaError_t cudaDeviceEnablePeerAccess() {
+  return on_current_device([](Context& context) {
+    if (!NodeState::of_this_node().has_nvlink()) return cudaErrorPeerAccessUnsupported;
+    context.note_nvlink_use();
+    return cudaSuccess;
+  });
+}
 
 cudaError_t cudaDriverGetVersion(int* version) {
   return answer(version, NodeState::of_this_node().driver_cuda_version);

@@ -5,6 +5,9 @@
 
 #include <deque>
 
+#include "sim/hardware/kernel_records.h"
+#include "sim/kernel_log.h"
+
 namespace rankdrill::vgpu {
 namespace {
 
@@ -16,6 +19,14 @@ struct Devices {
     // Within a major release, CUDA runs on an older driver.
     if (node.driver_cuda_version / 1000 < runtime_version() / 1000)
       error = cudaErrorInsufficientDriver;
+    if (node.has_nvlink() && node.driver.fabric_manager != DriverState::kRunning)
+      error = cudaErrorSystemNotReady;
+    if (!node.driver.is_loaded) {
+      error = cudaErrorNoDevice;
+    } else if (node.driver.is_mismatched()) {
+      stage_kernel_lines(version_mismatch_records(node));
+      error = cudaErrorSystemDriverMismatch;
+    }
   }
 
   std::deque<Context> contexts;

@@ -31,6 +31,9 @@ constexpr std::array kWordings = {
     WORDING(cudaErrorECCUncorrectable, "uncorrectable ECC error encountered"),
     WORDING(cudaErrorPeerAccessUnsupported,
             "peer access is not supported between these two devices"),
+    WORDING(cudaErrorNvlinkUncorrectable,
+            "uncorrectable NVLink error detected during the execution"),
+    WORDING(cudaErrorMapBufferObjectFailed, "mapping of buffer object failed"),
     WORDING(cudaErrorInvalidResourceHandle, "invalid resource handle"),
     WORDING(cudaErrorNotReady, "device not ready"),
     WORDING(cudaErrorAssert, "device-side assert triggered"),
@@ -40,6 +43,9 @@ constexpr std::array kWordings = {
             "pointer does not correspond to a registered memory region"),
     WORDING(cudaErrorLaunchFailure, "unspecified launch failure"),
     WORDING(cudaErrorNotSupported, "operation not supported"),
+    WORDING(cudaErrorSystemNotReady, "system not yet initialized"),
+    WORDING(cudaErrorSystemDriverMismatch,
+            "system has unsupported display driver / cuda driver combination"),
     WORDING(cudaErrorUnknown, "unknown error"),
 };
 #undef WORDING

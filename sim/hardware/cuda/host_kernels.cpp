@@ -27,7 +27,7 @@ extern "C" {
 int virtual_gpu_begin_kernel(int device, void* stream) {
   if (const cudaError_t error = on_stream(static_cast<cudaStream_t>(stream), finish, device))
     return error;
-  if (context_of(device).state().condition.clock_percent < 100)
+  if (context_of(device).state().condition.speed_percent() < 100)
     cpu_time_at_kernel = thread_cpu_time();
   kernel_began = Clock::now().time_since_epoch();
   return cudaSuccess;
@@ -35,7 +35,7 @@ int virtual_gpu_begin_kernel(int device, void* stream) {
 
 void virtual_gpu_end_kernel(int device) {
   GpuState& state = context_of(device).state();
-  if (const int percent = state.condition.clock_percent; percent < 100) {
+  if (const int percent = state.condition.speed_percent(); percent < 100) {
     const auto worked = thread_cpu_time() - cpu_time_at_kernel;
     std::this_thread::sleep_for(worked * (100 - percent) / percent);
   }
@@ -52,6 +52,10 @@ void virtual_gpu_model_kernel(int device, const VirtualGpuWork* work) {
                               arithmetic_ms(work->half_flops, kTensorCoreFlops);
   clock.add_kernel(std::max(computing_ms, memory_ms(work->bytes)));
   if (work->blocks_host) clock.wait_for_gpu();
+}
+
+double virtual_gpu_collective_ms(int device, double healthy_ms) {
+  return context_of(device).paced_ms(healthy_ms);
 }
 
 bool virtual_gpu_miscomputes(int device) {

@@ -25,6 +25,10 @@ struct VirtualGpuWork {
 // Moves the modelled clock on, by what a kernel that has run would have taken.
 void virtual_gpu_model_kernel(int device, const VirtualGpuWork* work);
 
+// For a client that models its own times: what a collective that has just run took on the cluster's
+// fabric, if it takes `healthy_ms` on a healthy one.
+double virtual_gpu_collective_ms(int device, double healthy_ms);
+
 // Whether the GPU's arithmetic has gone bad. If so, the client sets the top bit of the exponent in
 // the last element of each matrix product or convolution.
 bool virtual_gpu_miscomputes(int device);

@@ -49,6 +49,8 @@ constexpr std::size_t kBytesIn12 = 1032, kBytesIn13 = 1008;
 }  // namespace
 
 int attribute_of(const Context& context, int attribute) {
+  if (attribute == cudaDevAttrGPUDirectRDMASupported)
+    return NodeState::of_this_node().has_fabric() ? 1 : 0;
   const auto* found = std::ranges::find(kProperties, attribute, &Property::attribute);
   if (found == kProperties.end()) return 0;
   return found->value + (attribute == cudaDevAttrPciBusId ? context.gpu() : 0);

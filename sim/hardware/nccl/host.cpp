@@ -9,8 +9,10 @@
 #include "sim/hardware/cuda/host_kernels.h"
 #include "sim/hardware/cuda/memory.h"
 #include "sim/hardware/cuda/redirect.h"
+#include "sim/hardware/nccl/adapters.h"
 #include "sim/hardware/nccl/launch.h"
 #include "sim/hardware/nccl/lazy_pages.h"
+#include "sim/hardware/nccl/peer_memory.h"
 #include "sim/hardware/nccl/resting_calls.h"
 #include "sim/hardware/nccl/settings.h"
 
@@ -65,6 +67,9 @@ CallTable special_runtime_calls() {
       {"cudaMalloc", entry([](void** out, std::size_t bytes) {
          return allocate_on_device(out, bytes, is_memory_counted);
        })},
+      {"cudaIpcGetMemHandle", entry(export_block)},
+      {"cudaIpcOpenMemHandle", entry(import_block)},
+      {"cudaIpcCloseMemHandle", entry(close_imported_block)},
       {"cudaMemsetAsync", entry(fill)},
       {"cudaMemset",
        entry([](void* to, int byte, std::size_t bytes) { return fill(to, byte, bytes, {}); })},
@@ -99,6 +104,7 @@ void attach_to_nccl(void* library) {
                             {"nanosleep", entry(resting_nanosleep)},
                             {"accept", entry(resting_accept)},
                             {"poll", entry(resting_poll)}});
+  redirect_imports(inside, adapter_imports());
 }
 
 extern "C" void virtual_gpu_exempt_nccl_memory() { is_memory_counted = false; }

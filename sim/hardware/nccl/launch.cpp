@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "sim/hardware/cuda/devices.h"
 #include "sim/hardware/cuda/symbols.h"
+#include "sim/hardware/nccl/adapters.h"
 #include "sim/hardware/nccl/idle.h"
 #include "sim/hardware/nccl/layout.h"
 #include "sim/hardware/nccl/link_time.h"
@@ -24,12 +25,20 @@ struct KnownKernels {
 // Never freed, since a stream may still be running a kernel when the process exits.
 const KnownKernels* known = nullptr;
 
-void run_kernel(const NcclKernel& kernel, BusyTime& busy_time) {
+void note_network_path(const Links& links, GpuState& gpu) {
+  for (const std::optional<Link>* link : {&links.in, &links.out}) {
+    if (link->has_value() && link->value().slots) gpu.network_path = path_of(link->value());
+  }
+}
+
+void run_kernel(const NcclKernel& kernel, GpuState& gpu) {
+  BusyTime busy_time(gpu.communicating_ns);
   note_progress();  // The proxy may be resting on earlier work, and not have seen this.
   for (const WorkBatch& batch : kernel.batches) {
     for (const RingWork& work : batch.collectives) {
       Ring ring = read_ring(*known->layout, kernel.comm);
       ring.links.busy_time = &busy_time;
+      note_network_path(ring.links, gpu);
       run_ring(ring, work);
     }
     run_transfers(batch.transfers, [&](const Transfer& transfer) {
@@ -40,7 +49,8 @@ void run_kernel(const NcclKernel& kernel, BusyTime& busy_time) {
   }
 }
 
-void run_kernel(const OneRankKernel& kernel, BusyTime& /*busy_time*/) {
+void run_kernel(const OneRankKernel& kernel, GpuState& gpu) {
+  const BusyTime busy_time(gpu.communicating_ns);
   reduce(with_factor_loaded(kernel.reduction), kernel.operands);
 }
 
@@ -57,12 +67,10 @@ cudaError_t enqueue_kernel(cudaStream_t handle, Kernel kernel) {
     if (const cudaError_t error = context.launch_collective()) return error;
     if (ModelledClock* clock = context.modelled_clock()) {
       const double ms = modelled_ms(kernel, clock->settings().link_gbps);
-      clock->add_collective(ms);
+      clock->add_collective(context.paced_ms(ms));
     }
-    stream.enqueue([kernel = std::move(kernel), busy_ns = &context.state().communicating_ns] {
-      BusyTime busy_time(*busy_ns);
-      run_kernel(kernel, busy_time);
-    });
+    stream.enqueue(
+        [kernel = std::move(kernel), &gpu = context.state()] { run_kernel(kernel, gpu); });
     return cudaSuccess;
   });
 }

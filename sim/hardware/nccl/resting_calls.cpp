@@ -142,6 +142,8 @@ int resting_nanosleep(const timespec* time, timespec* left) {
   return 0;
 }
 
+void note_work() { poller.note_busy(); }
+
 FastPolling::FastPolling() { ++hurries; }
 
 FastPolling::~FastPolling() { --hurries; }

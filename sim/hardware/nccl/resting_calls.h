@@ -20,6 +20,9 @@ int resting_poll(pollfd* fds, nfds_t count, int timeout_ms);
 int resting_usleep(useconds_t microseconds);
 int resting_nanosleep(const timespec* time, timespec* left);
 
+// For work that is none of those calls, so that the thread is not taken to be idle.
+void note_work();
+
 // While there is one, NCCL's service threads look more often at whether they are to stop.
 class FastPolling {
  public:

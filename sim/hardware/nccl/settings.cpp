@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "sim/hardware/node_state.h"
+
 namespace rankdrill::vgpu {
 namespace {
 
@@ -34,11 +36,25 @@ constexpr auto kPins = std::to_array<Pin>({
     {"NCCL_NET_PLUGIN", "none"},
 });
 
+// With NVLink and GPUDirect, the transports' buffers are on the GPU, and a user's can be
+// registered.
+constexpr auto kPinsOnAFabric = std::to_array<Pin>({
+    // The buffers of the two protocols that are not used would take 5 MiB for each connection.
+    {"NCCL_LL_BUFFSIZE", "65536"},
+    {"NCCL_LL128_BUFFSIZE", "65536"},
+    {"NCCL_LOCAL_REGISTER", "0"},
+    {"NCCL_PXN_DISABLE", "1"},
+    {"NCCL_P2P_USE_CUDA_MEMCPY", nullptr},
+});
+
 }  // namespace
 
 const char* pinned_setting(const char* name) {
-  const auto* pin = std::ranges::find(kPins, name, &Pin::name);
-  return pin != kPins.end() ? pin->value : std::getenv(name);
+  if (const auto* pin = std::ranges::find(kPins, name, &Pin::name); pin != kPins.end())
+    return pin->value;
+  const auto* pin = std::ranges::find(kPinsOnAFabric, name, &Pin::name);
+  const bool is_pinned = pin != kPinsOnAFabric.end() && NodeState::of_this_node().has_fabric();
+  return is_pinned ? pin->value : std::getenv(name);
 }
 
 }  // namespace rankdrill::vgpu

@@ -1,4 +1,4 @@
-// What the virtual GPU lacks: NVLink, a fan, MIG instances and so on. PyTorch asserts that some of
+// What the virtual GPU lacks: a fan, MIG instances and so on. PyTorch asserts that some of
 // these names exist, NCCL calls some without looking, and nvitop complains of one that is missing.
 #include "sim/hardware/nvml/api.h"
 
@@ -28,11 +28,6 @@ NVML_ALIAS(nvmlDeviceGetFieldValues, not_supported_by);
 NVML_ALIAS(nvmlDeviceGetGpuInstanceId, not_supported_by);
 NVML_ALIAS(nvmlDeviceGetMigDeviceHandleByIndex, not_supported_by);
 NVML_ALIAS(nvmlDeviceGetNumaNodeId, not_supported_by);
-NVML_ALIAS(nvmlDeviceGetNvLinkCapability, not_supported_by);
-NVML_ALIAS(nvmlDeviceGetNvLinkRemoteDeviceType, not_supported_by);
-NVML_ALIAS(nvmlDeviceGetNvLinkRemotePciInfo, not_supported_by);
-NVML_ALIAS(nvmlDeviceGetNvLinkRemotePciInfo_v2, not_supported_by);
-NVML_ALIAS(nvmlDeviceGetNvLinkState, not_supported_by);
 NVML_ALIAS(nvmlDeviceGetPciInfoExt, not_supported_by);
 NVML_ALIAS(nvmlDeviceGetPcieLinkMaxSpeed, not_supported_by);
 NVML_ALIAS(nvmlDeviceGetPcieThroughput, not_supported_by);

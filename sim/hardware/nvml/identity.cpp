@@ -1,28 +1,12 @@
 // What does not change about a GPU: its names, its place on the bus, and its modes.
-#include <array>
-#include <cstdio>
 #include <cstring>
 
 #include "sim/hardware/nvml/api.h"
+#include "sim/hardware/nvml/pci_info.h"
 
 namespace rankdrill::vgpu::nvml {
 
-struct PciInfo {
-  std::array<char, 16> legacy_bus_id;
-  unsigned domain, bus, device, device_id, subsystem_id;
-  std::array<char, 32> bus_id;
-};
-
 namespace {
-
-PciInfo pci_info(Device device) {
-  constexpr unsigned kA100 = 0x20b010de;
-  PciInfo info{{}, kPciDomain, (kFirstPciBus + index_of(device)) & 0xffU, 0, kA100, 0, {}};
-  std::snprintf(info.legacy_bus_id.data(), info.legacy_bus_id.size(), "%04X:%02X:00.0", kPciDomain,
-                info.bus);
-  std::snprintf(info.bus_id.data(), info.bus_id.size(), "%08X:%02X:00.0", kPciDomain, info.bus);
-  return info;
-}
 
 Result answer_for_pair(Device first, Device second, int* out, int value) {
   const Result result = check(first);
@@ -64,7 +48,8 @@ Result nvmlDeviceGetBrand(Device device, int* brand) {
 }
 
 Result nvmlDeviceGetPciInfo_v3(Device device, PciInfo* info) {
-  return query(device, info, [&] { return pci_info(device); });
+  constexpr unsigned kA100 = 0x20b010de;
+  return query(device, info, [&] { return pci_info(kFirstPciBus + index_of(device), kA100); });
 }
 
 Result nvmlDeviceGetCurrPcieLinkGeneration(Device device, unsigned* generation) {
@@ -76,11 +61,6 @@ Result nvmlDeviceGetCurrPcieLinkWidth(Device device, unsigned* lanes) {
   return answer(device, lanes, 16);
 }
 NVML_ALIAS(nvmlDeviceGetMaxPcieLinkWidth, nvmlDeviceGetCurrPcieLinkWidth);
-
-Result nvmlDeviceGetP2PStatus(Device from, Device to, int /*capability*/, int* status) {
-  constexpr int kP2pNotSupported = 5;
-  return answer_for_pair(from, to, status, kP2pNotSupported);
-}
 
 Result nvmlDeviceGetTopologyCommonAncestor(Device first, Device second, int* level) {
   constexpr int kHostBridge = 30;
