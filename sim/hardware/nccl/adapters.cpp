@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cstdlib>
 #include <string_view>
 
@@ -43,7 +44,12 @@ char* find_real_path(const char* path, char* resolved) {
 
 int check_access(const char* path, int mode) { return access(own_sysfs_path(path).c_str(), mode); }
 
+// NCCL's socket transport passes a null path, for an interface that is no PCI device.
 int open_path(const char* path, int flags, mode_t mode) {
+  if (path == nullptr) {
+    errno = EFAULT;
+    return -1;
+  }
   return open(own_sysfs_path(path).c_str(), flags, mode);
 }
 
