@@ -61,7 +61,7 @@ std::span<const Diagnostic> all_diagnostics() {
        "the adapters as verbs sees them, and their GIDs",
        {kFabric}},
       {"perfquery",
-       "for ca in $(ibstat -l); do perfquery -C $ca; done",
+       "for ca in $(ibstat -l); do perfquery -C $ca -P 1; done",
        "each port's counters, since the node started",
        {kInfiniBand}},
       {"counters",
