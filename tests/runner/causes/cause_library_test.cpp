@@ -99,7 +99,7 @@ TEST_F(CauseLibraryTest, AMistakeIsReportedWithItsLine) {
            {kSampleCauseTitle, std::string(81, 'x'), "4", "up to 80"},
            {"storage-stall", "storage-stal", "5", "did you mean 'storage-stall'"},
            {"storage-stall", "disk-full", "5", "listed twice"},
-           {"storage-stall", "nvlink-error", "5", "only triage knows"},
+           {"storage-stall", "peer-died", "5", "only triage knows"},
            {"\"storage-stall\", ", "", "5", "at least two"},
            {"link-down", "disk-full", "6", "already one of the look-alikes"},
            {"shows", "hints = ['One.']\nshows", "8", "two hints"},
