@@ -21,7 +21,11 @@ Catalogue::Catalogue(const std::optional<fs::path>& folder, Layout layout)
 std::vector<Scenario> Catalogue::all() const {
   check_site_causes();
   std::vector<Scenario> scenarios = builtin_scenarios(Scenario::kNoVariant);
-  std::ranges::move(own(), std::back_inserter(scenarios));
+  std::vector<Scenario> added = own();
+  std::erase_if(scenarios, [&](const Scenario& each) {
+    return is_replaceable(each.id) && std::ranges::count(added, each.id, &Scenario::id) > 0;
+  });
+  std::ranges::move(added, std::back_inserter(scenarios));
   std::ranges::stable_sort(scenarios, {}, &Scenario::id);
   const auto twin = std::ranges::adjacent_find(scenarios, {}, &Scenario::id);
   if (twin != scenarios.end()) {
@@ -33,7 +37,8 @@ std::vector<Scenario> Catalogue::all() const {
 
 Scenario Catalogue::find(const std::string& id_or_path) const {
   if (names_a_path(id_or_path)) return Scenario(id_or_path, layout_);
-  if (auto scenario = builtin_scenario(id_or_path)) return *scenario;  // Without reading the rest.
+  if (auto scenario = builtin_scenario(id_or_path); scenario && !is_replaceable(id_or_path))
+    return *scenario;  // Without reading the rest.
   const std::vector<Scenario> scenarios = all();
   return find_named("scenario", id_or_path, scenarios, &Scenario::id);
 }

@@ -72,4 +72,12 @@ FabricPlan choose_fabric(const std::vector<std::vector<Entry>>& stages, const Wo
   return plan;
 }
 
+bool holds_on_fabric(const Entry& entry, const World& world) {
+  const auto key = entry.find("fabric");
+  if (!key) return true;
+  const std::vector<Fabric> fabrics = fabrics_in(*key);
+  const auto has = [&](Fabric fabric) { return std::ranges::count(fabrics, fabric) > 0; };
+  return has(world.fabric.kind) && (!world.fabric.is_optional || has(Fabric::kEthernet));
+}
+
 }  // namespace rankdrill

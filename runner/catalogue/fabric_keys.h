@@ -13,4 +13,7 @@ namespace rankdrill {
 FabricPlan choose_fabric(const std::vector<std::vector<Entry>>& stages, const World& world,
                          Seed seed);
 
+// Whether a sign, an option or a fix holds on every fabric that this world could be built with.
+bool holds_on_fabric(const Entry& entry, const World& world);
+
 }  // namespace rankdrill

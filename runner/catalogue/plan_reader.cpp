@@ -65,7 +65,8 @@ bool is_for_another_job(const Entry& entry, const WorkloadProfile& workload) {
 
 void read_options(const Entry& list, Plan& plan) {
   for (const Entry& entry : list.choices()) {
-    entry.allow_only({"cause", "why"});
+    entry.allow_only({"cause", "why", "fabric"});
+    if (!holds_on_fabric(entry, plan.world)) continue;
     const Cause* cause = &read_cause(entry["cause"], plan.own_causes());
     if (std::ranges::count(plan.options, cause, &Option::cause) > 0) {
       entry["cause"].fail(fmt::format("'{}' is offered twice", cause->id));
@@ -79,7 +80,8 @@ void read_options(const Entry& list, Plan& plan) {
 
 // Tries the fix on a copy of the world, so that one that cannot be applied is found here.
 Fix read_fix(const Entry& entry, World world, const SignReader& signs) {
-  entry.allow_only({"id", "text", "cures", "why", "job", "repairs", "fails_with", "only"});
+  entry.allow_only(
+      {"id", "text", "cures", "why", "job", "repairs", "fails_with", "only", "fabric"});
   if (const auto only = entry.find("only")) only->one_of({"built-in", "command"});
   Fix fix{.id = read_id(entry["id"]),
           .text = entry["text"].prose(),
@@ -102,7 +104,8 @@ Fix read_fix(const Entry& entry, World world, const SignReader& signs) {
 void read_fixes(const Entry& list, const SignReader& signs, Plan& plan) {
   for (const Entry& entry : list.choices()) {
     Fix fix = read_fix(entry, plan.world, signs);
-    if (is_for_another_job(entry, plan.world.workload)) continue;
+    if (is_for_another_job(entry, plan.world.workload) || !holds_on_fabric(entry, plan.world))
+      continue;
     if (std::ranges::count(plan.fixes, fix.id, &Fix::id) > 0) {
       entry["id"].fail(fmt::format("there is already a fix '{}'", fix.id));
     }
@@ -125,7 +128,8 @@ void read_signs(const std::vector<Entry>& layers, const SignReader& reader, Plan
   for (const Entry& layer : layers) {
     for (const Entry& entry : layer.items_of("sign")) {
       const Sign written = reader.read(entry);
-      if (is_for_another_job(entry, plan.world.workload)) continue;
+      if (is_for_another_job(entry, plan.world.workload) || !holds_on_fabric(entry, plan.world))
+        continue;
       requires_a_cause = requires_a_cause || (written.shows_cause() && !written.optional);
       if (auto sign = !plan.world.job_offers(Capability::kMetrics) ? reader.read_for_command(entry)
                                                                    : written)

@@ -64,8 +64,8 @@ void add_conditions(const Entry& table, bool checks_fields, FactQuery::Alternati
 
 // A sign is written either with facts or with a pattern, and each way has keys of its own.
 void check_keys(const Entry& table) {
-  table.allow_only({"shows", "means", "optional", "only", "fact", "when", "source", "node", "rank",
-                    "means_for_command", "pattern", "in"});
+  table.allow_only({"shows", "means", "optional", "only", "fabric", "fact", "when", "source",
+                    "node", "rank", "means_for_command", "pattern", "in"});
   if (table.find("fact")) {
     if (const auto pattern = table.find("pattern"))
       pattern->fail("a sign has a 'fact' or a 'pattern', not both");

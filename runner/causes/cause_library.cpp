@@ -60,11 +60,23 @@ std::list<CauseFile> read_built_in(const fs::path& folder, const Entry& index) {
   return files;
 }
 
-void add_site_causes(const fs::path& folder, std::list<CauseFile>& files, Strings& mistakes) {
+// A built-in cause that gives way is left to triage, whose advice on it the site's then inherits.
+// Returns false for a site's cause that is only for triage, since the built-in one does that job.
+bool make_way_for(const Cause& own, std::list<CauseFile>& files, const Strings& replaceable) {
+  if (std::ranges::count(replaceable, own.id) == 0) return true;
+  if (own.triage_only) return false;
+  for (CauseFile& each : files)
+    each.cause.triage_only |= each.cause.is_built_in && each.cause.id == own.id;
+  return true;
+}
+
+void add_site_causes(const fs::path& folder, const Strings& replaceable,
+                     std::list<CauseFile>& files, Strings& mistakes) {
   for (const fs::path& file : toml_files_under(folder)) {
     try {
       std::list<CauseFile> added;
-      check_distinct(added.emplace_back(file, false), files);
+      if (!make_way_for(added.emplace_back(file, false).cause, files, replaceable)) continue;
+      check_distinct(added.back(), files);
       files.splice(files.end(), added);
     } catch (const BadInput& error) {
       mistakes.emplace_back(error.what());
@@ -80,7 +92,8 @@ CauseLibrary::CauseLibrary(const fs::path& built_in_folder,
   const toml::table document = parse_toml(read_toml_text(index_file), index_file);
   const Entry index(document, "the index");
   std::list<CauseFile> files = read_built_in(built_in_folder, index);
-  if (site_folder) add_site_causes(*site_folder, files, site_mistakes);
+  for (const Entry& id : index["replaceable"].items()) replaceable.push_back(id.text());
+  if (site_folder) add_site_causes(*site_folder, replaceable, files, site_mistakes);
 
   catalogue.reserve(files.size());  // So that no cause moves once it is pointed at.
   std::vector<std::pair<Entry, Cause*>> unlinked;

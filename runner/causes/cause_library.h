@@ -21,6 +21,7 @@ class CauseLibrary {
   CauseGroup default_look_alikes;
 
   // Each names its file and line. A cause whose only mistake is in naming another is still loaded.
+  Strings replaceable;
   Strings site_mistakes;
 
  private:

@@ -63,6 +63,10 @@ bool is_built_in_cause(std::string_view id) {
   return cause != nullptr && cause->is_built_in;
 }
 
+bool is_replaceable(std::string_view id) {
+  return std::ranges::count(installed().replaceable, id) > 0;
+}
+
 const Cause& find_cause(std::string_view id, const OwnCauses& own) {
   if (const Cause* cause = look_up(id, own)) return *cause;
   // A file with a mistake in it may well be the one that was to define this cause.

@@ -77,6 +77,8 @@ void check_site_causes();
 bool is_in_catalogue(std::string_view id);
 // Whether it is in the catalogue of every installation.
 bool is_built_in_cause(std::string_view id);
+// Whether a site may have used this id before rankdrill did. Its cause or scenario then keeps it.
+bool is_replaceable(std::string_view id);
 // In the catalogue or in `own`. Throws BadInput.
 const Cause& find_cause(std::string_view id, const OwnCauses& own = {});
 // For an id that was stored earlier. If the cause is no longer known, its id serves as its title.

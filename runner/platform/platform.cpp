@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include "base/errors.h"
@@ -20,6 +21,13 @@ Platform with_remark(Platform platform, const std::string& remark) {
   if (platform.fallback)
     platform.fallback = std::make_shared<Platform>(with_remark(*platform.fallback, remark));
   return platform;
+}
+
+std::string describe(const Platform& platform, Fabric fabric) {
+  constexpr std::array kFabrics = {"", " with InfiniBand", " with RoCE"};
+  return fmt::format("{}, in {} nodes{}{}", platform.workload->text(*platform.hardware),
+                     platform.cluster->name(), kFabrics.at(static_cast<int>(fabric)),
+                     platform.remark.empty() ? "" : fmt::format(" ({})", platform.remark));
 }
 
 // Nothing if there is no PyTorch for CUDA. Throws CannotRun if there is one that cannot be used.
@@ -78,9 +86,10 @@ bool PlatformRequest::has_local_nodes() const {
   return cluster == "auto" || make_cluster_type({cluster})->offers().has(Capability::kLocalNodes);
 }
 
-std::string Platform::text() const {
-  return fmt::format("{}, in {} nodes{}", workload->text(*hardware), cluster->name(),
-                     remark.empty() ? "" : fmt::format(" ({})", remark));
+std::string Platform::text() const { return describe(*this, Fabric::kEthernet); }
+
+std::string Platform::text(const World& world) const {
+  return describe(*this, as_built(world).fabric.kind);
 }
 
 Strings Platform::arguments() const {

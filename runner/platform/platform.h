@@ -56,6 +56,8 @@ struct Platform {
 
   // "NCCL 2.28.9 on the virtual GPU, in sandbox nodes".
   std::string text() const;
+  // The same for one run: "NCCL 2.28.9 on the virtual GPU, in sandbox nodes with InfiniBand".
+  std::string text(const World& world) const;
   // The last arguments of a rankdrill that is to run on the same.
   Strings arguments() const;
 

@@ -27,7 +27,7 @@ void TerminalDrill::load(SavedRun recording, const std::function<Platform()>& pl
           ? kRecordingLabel
           : fmt::format(
                 "A saved run of {}. Its nodes are gone, but its logs and diagnostics were kept.",
-                recording.result.platform.text()));
+                recording.result.platform.text(recording.result.world)));
   drills_.emplace_back(std::move(recording), session_.rules, [this] {
     RunSetup made = second_setup_();
     made.on_progress = progress_on(screen_);
@@ -84,8 +84,9 @@ bool TerminalDrill::was_left() const {
 
 void TerminalDrill::run(Plan plan, RunSetup setup) {
   const Layout layout = plan.world.layout;
-  show_opening(plan, fmt::format("Running {} x {}: {}.", counted(layout.nodes, "node"),
-                                 counted(layout.gpus_per_node, "rank"), setup.platform.text()));
+  show_opening(plan,
+               fmt::format("Running {} x {}: {}.", counted(layout.nodes, "node"),
+                           counted(layout.gpus_per_node, "rank"), setup.platform.text(plan.world)));
   if (const auto note = compiled_code_note(setup.platform)) screen_.paragraph({*note, Style::kDim});
   setup.on_progress = progress_on(screen_);
   // Only a sandbox hides the run folder from a node's shell.

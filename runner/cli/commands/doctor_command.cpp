@@ -10,6 +10,7 @@
 #include "runner/catalogue/catalogue.h"
 #include "runner/cli/commands.h"
 #include "runner/files/folders.h"
+#include "runner/hardware/virtual_fabric.h"
 #include "runner/hardware/virtual_gpus.h"
 #include "runner/machine/gpus.h"
 #include "runner/machine/pytorch_wheels.h"
@@ -106,6 +107,11 @@ std::vector<Check> run_checks(const Request& request) {
                     }),
           run_check("second-nccl", false,
                     [&] { return nccl_text(device("virtual").second_nccl()); }),
+          run_check("fabric", false,
+                    [] {
+                      check_fabric_tools();
+                      return "the InfiniBand tools are installed, for use on virtual adapters";
+                    }),
           run_check("pytorch", false, [&] { return check_pytorch(request); }),
           run_check("compiler", false, check_compiler),
           run_check("gpu", false,
@@ -151,6 +157,7 @@ std::string conclusion(const std::vector<Check>& checks, bool ready) {
         "This machine can run the drills that 'rankdrill list --where' gives for {}.", best->name);
   Strings missing;
   if (!has_passed(checks, "second-nccl")) missing.emplace_back("a second NCCL");
+  if (!has_passed(checks, "fabric")) missing.emplace_back("the InfiniBand tools");
   if (!has_passed(checks, "pytorch")) missing.emplace_back("PyTorch");
   return missing.empty() ? "This machine can run every drill."
                          : fmt::format("This machine can run every drill but those that need {}.",

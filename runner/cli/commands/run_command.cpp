@@ -39,7 +39,7 @@ int run_command(const Request& request) {
   const fs::path folder = request.out ? claim_run_folder(*request.out) : lease.emplace().folder();
   if (request.out) keep_run(folder);
 
-  screen.line({{fmt::format("Running {}.", platform.text()), Style::kDim}});
+  screen.line({{fmt::format("Running {}.", platform.text(plan.world)), Style::kDim}});
   if (const auto note = sockets_note(platform, plan.world)) screen.line({{*note, Style::kDim}});
   if (const auto note = compiled_code_note(platform)) screen.line({{*note, Style::kDim}});
   const RunResult result =

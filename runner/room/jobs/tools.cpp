@@ -5,8 +5,36 @@
 #include "base/spelling.h"
 #include "runner/launcher/diagnostics.h"
 #include "runner/room/rules/checked_text.h"
+#include "sim/hardware/fabric/fabric.h"
 
 namespace rankdrill::room {
+namespace {
+
+// Few enough messages that the slowest link carries them within a command's time limit.
+constexpr const char* kBandwidthFlags = "--report_gbits -F -n 300";
+
+int server_port(int number) {
+  constexpr int kPerftestsOwn = 18'515;
+  return kPerftestsOwn + number % 100;
+}
+
+void add_fabric_tools(Capabilities offers, std::vector<Tool>& tools) {
+  if (!offers.has(Capability::kFabric)) return;
+  tools.push_back({"ibv_devices", "the adapters that verbs finds", "ibv_devices"});
+  if (!offers.has(Capability::kNamespaces)) return;
+  tools.push_back({"ibstatus", "each port's state, width and speed", "ibstatus"});
+  for (const auto& [name, way] : {std::pair{"ib_write_bw", "to"}, {"ib_read_bw", "from"}}) {
+    tools.push_back(
+        {.name = name,
+         .shows = fmt::format("RDMA bandwidth {} another node, at 1/{} of a real link's", way,
+                              vgpu::kLinkScale),
+         .command = fmt::format("{} {} -p {{port}} {{peer}}", name, kBandwidthFlags),
+         .takes_target = true,
+         .needs_server = true});
+  }
+}
+
+}  // namespace
 
 std::vector<Tool> tools_on(const Platform& platform, const World& world) {
   std::vector<Tool> tools = {{"dmesg", "the kernel log (written by the drill)", "dmesg", "kernel"}};
@@ -18,6 +46,7 @@ std::vector<Tool> tools_on(const Platform& platform, const World& world) {
                      .takes_target = each.command.find("{peer}") != std::string_view::npos,
                      .needs_communicator = each.is(Diagnostic::kNeedsCommunicator)});
   }
+  add_fabric_tools(platform.offers(world), tools);
   // Elsewhere a node's address is also its host's, whose other ports are not the drill's.
   if (platform.offers(Capability::kNamespaces)) {
     tools.push_back({.name = "dial",
@@ -48,14 +77,24 @@ std::string ToolCall::text() const {
                      port ? fmt::format(" {}", *port) : "");
 }
 
-std::string ToolCall::script(const RunResult& result) const {
+const Node& ToolCall::peer(const World& world) const {
+  if (target) return find_named("node", *target, world.nodes, &Node::name);
+  return world.next_node(find_named("node", node, world.nodes, &Node::name));
+}
+
+std::string ToolCall::script(const RunResult& result, int number) const {
   const World& world = result.world;
   const Tool called = check(result.platform, world);
   const Node& caller = find_named("node", node, world.nodes, &Node::name);
-  const Node& peer =
-      target ? find_named("node", *target, world.nodes, &Node::name) : world.next_node(caller);
   return expand_command(called.command, {result.evidence.address_map().hosts.at(caller.index).root,
-                                         peer.address, port.value_or(0)});
+                                         peer(world).address, port.value_or(server_port(number))});
+}
+
+std::string ToolCall::server_script(int number) const {
+  return fmt::format(
+      "timeout 8 {0} {1} -p {2} >/dev/null 2>&1 & "
+      "while kill -0 $! && ! ss -Hltn sport = :{2} | grep -q .; do sleep 0.02; done",
+      tool, kBandwidthFlags, server_port(number));
 }
 
 // None of them names an address, a port or a path.

@@ -16,6 +16,7 @@ struct Tool {
   std::string saved;  // The name of the sources that hold its saved output, if any.
   bool takes_target = false, takes_port = false;
   bool needs_communicator = false;
+  bool needs_server = false;  // The same program must be waiting on the target.
 };
 
 std::vector<Tool> tools_on(const Platform& platform, const World& world);
@@ -30,7 +31,11 @@ struct ToolCall {
   // "dial node1 node0 29500".
   std::string text() const;
   // The line of shell, for the nodes as they were really built.
-  std::string script(const RunResult& result) const;
+  // A tool that needs a server gets a port for it by `number`, which differs from call to call.
+  std::string script(const RunResult& result, int number = 0) const;
+  const Node& peer(const World& world) const;
+  // For such a tool's target: starts the server, and ends when that is listening.
+  std::string server_script(int number) const;
 };
 
 struct RerunSetting {

@@ -65,25 +65,29 @@ class CommandServer {
  private:
   void start(int number, const ToolCall& call) {
     constexpr std::size_t kMostOutput = 64U << 10U;
-    const std::string script = call.script(result_);
+    const std::string script = call.script(result_, number);
     const auto answer = [=](const std::string& text) {
       send_to_server(
           {{"call", number}, {"output", fmt::format("[{}] $ {}\n{}", timestamp(), script, text)}});
     };
     const Node& node = find_named("node", call.node, result_.world.nodes, &Node::name);
     if (!cluster_.is_up(node)) return answer(fmt::format("({} does not answer)\n", node.name));
-    if (call.check(result_.platform, result_.world).needs_communicator &&
-        !std::ranges::all_of(result_.state.ranks, &RankState::connected))
+    const Tool tool = call.check(result_.platform, result_.world);
+    if (tool.needs_communicator && !std::ranges::all_of(result_.state.ranks, &RankState::connected))
       return answer("(not asked: the ranks never completed a communicator)\n");
 
+    std::vector<Task> tasks;
+    if (const Node& peer = call.peer(result_.world); tool.needs_server && cluster_.is_up(peer))
+      tasks.push_back(cluster_.task(peer, call.server_script(number)));
     Task task = cluster_.task(node, "exec timeout -s INT -k 1 5 sh -c " + shell_quoted(script));
     task.on_exit = [=](ExitStatus status, const std::string& output) {
       answer(output.substr(0, kMostOutput) +
              (status.ok() ? "" : fmt::format("({})\n", status.text())));
     };
+    tasks.push_back(std::move(task));
     // A pool's handlers are still on the loop when it says that it has finished.
     const auto slot = pools_.emplace(pools_.end());
-    slot->emplace(io_, std::vector{std::move(task)}, PoolLimits{1, std::chrono::seconds(10)},
+    slot->emplace(io_, std::move(tasks), PoolLimits{1, std::chrono::seconds(10)},
                   [this, slot] { asio::post(io_, [this, slot] { pools_.erase(slot); }); });
   }
 

@@ -38,7 +38,7 @@ StaticView static_view_of(const Plan& plan, const Platform& platform) {
       {"page", plan.lessons.alert},
       {"goals", Json::array()},
       {"recording", plan.recorded ? Json(plan.recorded->title) : Json()},
-      {"platform", plan.recorded ? kRecordingLabel : suited_to(plan, platform).text()},
+      {"platform", plan.recorded ? kRecordingLabel : suited_to(plan, platform).text(plan.world)},
       {"nodes", nodes_json(plan.roster())},
       {"quiet", plan.world.nccl_is_quiet},
       {"tools", plan.recorded ? Json::array() : tools_json(suited_to(plan, platform), plan.world)},

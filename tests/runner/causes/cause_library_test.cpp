@@ -125,9 +125,17 @@ TEST_F(CauseLibraryTest, SiteCausesCanNameEachOtherAndOutliveEachOther) {
 }
 
 TEST_F(CauseLibraryTest, ASiteCanMakeDrillsOfACauseThatOnlyTriageKnew) {
+  const CauseLibrary library = library_with(sample_cause({{"scratch-evicted", "peer-died"}}));
+  EXPECT_THAT(library.site_mistakes, IsEmpty());
+  EXPECT_EQ(library.catalogue.back().id, "peer-died");
+}
+
+TEST_F(CauseLibraryTest, ASitesCauseKeepsAnIdThatALaterReleaseHasTaken) {
   const CauseLibrary library = library_with(sample_cause({{"scratch-evicted", "nvlink-error"}}));
   EXPECT_THAT(library.site_mistakes, IsEmpty());
+  EXPECT_EQ(std::ranges::count(library.catalogue, "nvlink-error", &Cause::id), 1);
   EXPECT_EQ(library.catalogue.back().id, "nvlink-error");
+  EXPECT_FALSE(library.catalogue.back().is_built_in);
 }
 
 }  // namespace
