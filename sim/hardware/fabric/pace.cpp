@@ -11,7 +11,7 @@ namespace rankdrill::vgpu {
 namespace {
 
 // What NCCL gets of a 200 Gb/s link without RDMA, and without GPUDirect. Both are estimates.
-constexpr double kSocketGbps = 16, kHostMemoryGbps = 70;
+constexpr double kSocketGbps = 16, kHostMemoryGbps = 36;
 
 std::vector<const NodeState*> job_nodes() {
   std::vector<const NodeState*> nodes;
