@@ -113,7 +113,7 @@ const std::vector<Fault>& all_faults() {
      "Sets NCCL_IB_GID_INDEX on that node, or on all. Only 3 is routable",
      kNeedsVirtual, nullptr, {kAdapter}},
     {"memlock-limit", {"node", "kib"}, memlock_limit,
-     "Limits the locked memory of that node's processes",
+     "Limits the locked memory of the processes on that node, or on all",
      kNeedsVirtual, nullptr,
      {.modelled = "The adapter, which counts memory against the limit and locks none. A soft limit "
                   "that equals the hard one stands for unlimited."}},

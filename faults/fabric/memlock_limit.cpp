@@ -8,10 +8,9 @@ namespace rankdrill::faults {
 
 std::string memlock_limit(World& world, const Arguments& arguments) {
   require_traffic_between_nodes(world);
-  Node& node = arguments.node(world);
-  node.locked_memory_kib = arguments.integer("kib", 4, 1024);
-  return fmt::format("The limit on locked memory on {} was set to {} KiB.", node.name,
-                     *node.locked_memory_kib);
+  const int kib = arguments.integer("kib", 4, 1024);
+  for (Node* node : arguments.nodes(world)) node->locked_memory_kib = kib;
+  return fmt::format("The limit on locked memory on {} was set to {} KiB.", arguments.where(), kib);
 }
 
 }  // namespace rankdrill::faults
