@@ -117,8 +117,8 @@ const std::vector<Fault>& all_faults() {
      kNeedsVirtual, nullptr,
      {.modelled = "The adapter, which counts memory against the limit and locks none. A soft limit "
                   "that equals the hard one stands for unlimited."}},
-    {"gpudirect-off", {"node"}, gpudirect_off,
-     "Starts that node without the module nvidia_peermem",
+    {"gpudirect-off", {"node", "how"}, gpudirect_off,
+     "Keeps that node from GPUDirect RDMA, by no-module (nvidia_peermem) or its gdr-level",
      kNeedsVirtual, nullptr,
      {.modelled = "The adapters, the module, and what a copy through host memory costs."}},
     {"fabric-congestion", {"spare_gbps"}, fabric_congestion,

@@ -11,6 +11,8 @@ namespace rankdrill::vgpu {
 namespace {
 
 // What NCCL gets of a 200 Gb/s link without RDMA, and without GPUDirect. Both are estimates.
+// The second is for a busy node, whose GPUs and adapters share their PCIe switches' links to the
+// host.
 constexpr double kSocketGbps = 16, kHostMemoryGbps = 36;
 
 std::vector<const NodeState*> job_nodes() {

@@ -13,6 +13,7 @@ namespace {
 constexpr std::int64_t kMtuBytes = 4096;
 constexpr std::int64_t kBytesPerSymbolError = 256 << 10U;  // On a damaged cable.
 constexpr double kTickNs = 4;
+constexpr double kOtherTrafficHeadStartNs = 10e9;  // It began before the job did.
 
 // A link that is down for a moment keeps the rate that it will come back at.
 double trained_gbps(Port port) {
@@ -50,6 +51,14 @@ void count_packets(PortCounters& sender, PortCounters& receiver, std::int64_t by
   std::atomic_ref(sender.sent_packets) += packets;
   std::atomic_ref(receiver.received_bytes) += bytes;
   std::atomic_ref(receiver.received_packets) += packets;
+}
+
+// A slower link further on holds a sender back, since the fabric drops nothing. RoCE does that with
+// pause frames, which these counters do not show.
+void count_wait(PortCounters& sender, double own_gbps, double route_gbps, std::int64_t bytes) {
+  if (NodeState::of_this_node().fabric != Fabric::kInfiniBand) return;
+  const double waited_ns = crossing_ns(bytes, route_gbps) - crossing_ns(bytes, own_gbps);
+  std::atomic_ref(sender.wait_ticks) += std::llround(waited_ns / kTickNs);
 }
 
 void count_symbol_errors(Adapter& receiver, std::int64_t bytes) {
@@ -105,18 +114,20 @@ void Route::count(std::int64_t bytes) const {
   if (from == to) return;
   PortCounters& sender = from.adapter().counters;
   count_packets(sender, to.adapter().counters, bytes);
-  if (from.leaf() != to.leaf())
-    count_packets(uplink_of(from.leaf()).counters, uplink_of(to.leaf()).counters, bytes);
-  // A slower link further on holds the sender back, since the fabric drops nothing.
-  const double waited_ns = crossing_ns(bytes, gbps()) - crossing_ns(bytes, trained_gbps(from));
-  std::atomic_ref(sender.wait_ticks) += std::llround(waited_ns / kTickNs);
+  count_wait(sender, trained_gbps(from), gbps(), bytes);
+  if (from.leaf() != to.leaf()) {
+    Uplink& up = uplink_of(from.leaf());
+    count_packets(up.counters, uplink_of(to.leaf()).counters, bytes);
+    count_wait(up.counters, std::min(trained_gbps(from), usable_gbps(up)), gbps(), bytes);
+  }
   count_symbol_errors(to.adapter(), bytes);
   wear_cable(from, bytes);
 }
 
 PortCounters uplink_counters(int leaf) {
   const Uplink& uplink = uplink_of(leaf);
-  const auto elapsed_ns =
+  const double elapsed_ns =
+      kOtherTrafficHeadStartNs +
       static_cast<double>(steady_ns() - FabricState::of_this_cluster().built_at_ns);
   const double other_gbps = std::max(0.0, full_uplink_gbps() - usable_gbps(uplink));
   PortCounters counters = uplink.counters;

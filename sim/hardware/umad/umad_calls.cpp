@@ -19,7 +19,7 @@
 namespace rankdrill::vgpu::umad {
 namespace {
 
-enum Class { kLidRouted = 0x01, kPerformance = 0x04, kDirected = 0x81 };
+enum Class { kLidRouted = 0x01, kAdministration = 0x03, kPerformance = 0x04, kDirected = 0x81 };
 constexpr int kPermissiveLid = 0xffff;
 
 struct OpenPort {
@@ -49,6 +49,16 @@ std::optional<Place> follow_path(std::optional<Place> at, std::span<const std::u
   return at;
 }
 
+// ibqueryerrors first asks the subnet manager for each path's service level. An empty table leaves
+// it with level 0 for all, which is right here.
+bool answer_as_subnet_administrator(const Bits& datagram) {
+  constexpr std::uint64_t kPathRecord = 0x35;
+  constexpr Field kIsResponse = {24, 1};
+  if (datagram.get({128, 16}) != kPathRecord) datagram.set({33, 15}, kUnsupportedAttribute);
+  datagram.set(kIsResponse, 1);
+  return FabricState::of_this_cluster().has_subnet_manager;
+}
+
 // Returns whether anything answers.
 bool answer_in_place(Port own, int lid, std::span<std::uint8_t> bytes) {
   constexpr std::size_t kData = 64, kSubnetDataBytes = 64, kFirstExit = 129, kMostHops = 63;
@@ -61,6 +71,7 @@ bool answer_in_place(Port own, int lid, std::span<std::uint8_t> bytes) {
   if (kind == kDirected)
     entry =
         follow_path(entry, bytes.subspan(kFirstExit, std::min(datagram.get({56, 8}), kMostHops)));
+  if (entry && kind == kAdministration) return answer_as_subnet_administrator(datagram);
   if (!entry || (kind != kPerformance && kind != kLidRouted && kind != kDirected)) return false;
 
   const Query query{.entry = *entry,
