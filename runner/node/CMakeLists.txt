@@ -2,9 +2,14 @@ add_helper_program(init init.cpp)
 add_library(node processes.cpp)
 expose_headers(node ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(node PUBLIC faults)
-add_helper_program(node-tool main.cpp model_hub.cpp network_tools.cpp nvidia_smi.cpp
-                             rank_tools.cpp strays.cpp tools.cpp)
-target_link_libraries(node-tool PRIVATE node)
+# The tools of a node with virtual GPUs. They time a GPU's load with NVML's own code.
+file(GLOB gpu_tool_sources CONFIGURE_DEPENDS admin/*.cpp nvidia_smi/*.cpp)
+add_library(gpu_tools ${gpu_tool_sources} ${PROJECT_SOURCE_DIR}/sim/hardware/nvml/load.cpp)
+target_link_libraries(gpu_tools PUBLIC node)
+target_compile_options(gpu_tools PRIVATE $<$<CONFIG:Release>:-O1>)  # They only print.
+add_helper_program(node-tool main.cpp model_hub.cpp network_tools.cpp rank_tools.cpp strays.cpp
+                             tools.cpp)
+target_link_libraries(node-tool PRIVATE gpu_tools)
 file(GLOB agent_sources CONFIGURE_DEPENDS agent/*.cpp)
 add_helper_program(node-agent ${agent_sources})
 target_link_libraries(node-agent PRIVATE node util)

@@ -2,6 +2,7 @@
 // under any other name it is a process that is no part of the job.
 #include <cstdint>
 #include <cstdio>
+#include <optional>
 
 #include "base/errors.h"
 #include "base/files.h"
@@ -19,7 +20,9 @@ int main(int argc, char** argv) {
     if (is_stray && arguments.size() == 4 && arguments[0] == "--listen") {
       run_model_hub(parse_integer(arguments[0], arguments[1], 1, 65'535),
                     parse_integer(arguments[2], arguments[3], 0, INT32_MAX));
-    } else if (is_stray || !run_tool(name, arguments)) {
+    } else if (const auto status = is_stray ? std::nullopt : run_tool(name, arguments)) {
+      return *status;
+    } else {
       run_stray(arguments);
     }
     return kExitDone;

@@ -13,8 +13,12 @@
 #include "base/files.h"
 #include "base/spelling.h"
 #include "base/text.h"
+#include "runner/node/admin/module_tools.h"
+#include "runner/node/admin/service_tools.h"
+#include "runner/node/admin/sudo.h"
 #include "runner/node/network_tools.h"
-#include "runner/node/nvidia_smi.h"
+#include "runner/node/nvidia_smi/gpu_summary.h"
+#include "runner/node/nvidia_smi/nvidia_smi.h"
 #include "runner/node/processes.h"
 #include "runner/node/rank_tools.h"
 #include "sim/hardware/fabric/port_changes.h"
@@ -108,9 +112,16 @@ void end_job(const Strings& /*arguments*/) {
 
 }  // namespace
 
-bool run_tool(std::string_view name, const Strings& arguments) {
+std::optional<int> run_tool(std::string_view name, const Strings& arguments) {
+  static const std::map<std::string_view, int (*)(vgpu::NodeState&, const Strings&)> modelled = {
+      {"nvidia-smi", smi::nvidia_smi}, {"gpu-summary", smi::gpu_summary}, {"lsmod", admin::lsmod},
+      {"modinfo", admin::modinfo},     {"modprobe", admin::modprobe},     {"rmmod", admin::rmmod},
+      {"systemctl", admin::systemctl}, {"journalctl", admin::journalctl}};
+  if (const auto tool = modelled.find(name); tool != modelled.end())
+    return tool->second(vgpu::NodeState::of_this_node(), arguments);
+  if (name == "sudo") return admin::sudo(arguments);
+
   static const std::map<std::string_view, void (*)(const Strings&)> tools = {
-      {"nvidia-smi", nvidia_smi},
       {"stacks", show_stacks},
       {"collectives", show_collectives},
       {"py-stacks", show_python_stacks},
@@ -131,8 +142,9 @@ bool run_tool(std::string_view name, const Strings& arguments) {
       {"firewall", show_firewall},
       {"shaper", show_shaper}};
   const auto tool = tools.find(name);
-  if (tool != tools.end()) tool->second(arguments);
-  return tool != tools.end();
+  if (tool == tools.end()) return std::nullopt;
+  tool->second(arguments);
+  return kExitDone;
 }
 
 }  // namespace rankdrill

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 
 #include "runner/files/folders.h"
@@ -42,8 +43,12 @@ void copy_data(const World& world, const Node& node, const NodeFiles& files) {
 void install_tools(const Hardware& hardware, const Node& node, const NodeFiles& files) {
   const std::string programs = files.seen + node_path::kPrograms;
   files.link(node_path::kJobProgram, programs + "/" + hardware.job_program());
-  for (const char* name : kNodeTools)
+  const auto install = [&](const char* name) {
     files.link(fmt::format("{}/{}", node_path::kTools, name), programs + "/node-tool");
+  };
+  std::ranges::for_each(kNodeTools, install);
+  if (hardware.offers().has(Capability::kVirtualGpus))
+    std::ranges::for_each(kVirtualGpuTools, install);
   for (const ForeignProcess& foreign : node.foreign_processes)
     files.link(fmt::format("{}/{}", kStrayFolder, foreign.name), programs + "/node-tool");
 }

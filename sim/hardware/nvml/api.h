@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "sim/hardware/node_state.h"
+#include "sim/hardware/readings.h"
 
 namespace rankdrill::vgpu::nvml {
 
@@ -18,6 +19,8 @@ enum Result {
   kInsufficientSize = 7,
   kDriverNotLoaded = 9,
   kGpuIsLost = 15,
+  kResetRequired = 16,
+  kDriverMismatch = 18,
   kVersionMismatch = 25,
   kUnknown = 999,
 };
@@ -43,6 +46,13 @@ Result query(Device device, T* out, Read read) {
   if (out == nullptr) return kInvalidArgument;
   *out = read();
   return kSuccess;
+}
+
+// For what only the GPU's firmware knows.
+template <class T, class Read>
+Result ask_firmware(Device device, T* out, Read read) {
+  if (check(device) == kSuccess && is_hung(*device)) return kResetRequired;
+  return query(device, out, read);
 }
 
 template <class T>

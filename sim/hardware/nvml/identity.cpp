@@ -48,23 +48,31 @@ Result nvmlDeviceGetBrand(Device device, int* brand) {
 }
 
 Result nvmlDeviceGetPciInfo_v3(Device device, PciInfo* info) {
-  constexpr unsigned kA100 = 0x20b010de;
-  return query(device, info, [&] { return pci_info(kFirstPciBus + index_of(device), kA100); });
+  return query(device, info,
+               [&] { return pci_info(kFirstPciBus + index_of(device), kGpuDeviceId); });
 }
 
 Result nvmlDeviceGetCurrPcieLinkGeneration(Device device, unsigned* generation) {
-  return answer(device, generation, 4);
+  return query(device, generation, [&] { return device->condition.pcie.generation; });
 }
-NVML_ALIAS(nvmlDeviceGetMaxPcieLinkGeneration, nvmlDeviceGetCurrPcieLinkGeneration);
+
+Result nvmlDeviceGetMaxPcieLinkGeneration(Device device, unsigned* generation) {
+  return answer(device, generation, PcieLink{}.generation);
+}
+NVML_ALIAS(nvmlDeviceGetGpuMaxPcieLinkGeneration, nvmlDeviceGetMaxPcieLinkGeneration);
 
 Result nvmlDeviceGetCurrPcieLinkWidth(Device device, unsigned* lanes) {
-  return answer(device, lanes, 16);
+  return query(device, lanes, [&] { return device->condition.pcie.lanes; });
 }
-NVML_ALIAS(nvmlDeviceGetMaxPcieLinkWidth, nvmlDeviceGetCurrPcieLinkWidth);
+
+Result nvmlDeviceGetMaxPcieLinkWidth(Device device, unsigned* lanes) {
+  return answer(device, lanes, PcieLink{}.lanes);
+}
 
 Result nvmlDeviceGetTopologyCommonAncestor(Device first, Device second, int* level) {
-  constexpr int kHostBridge = 30;
-  return answer_for_pair(first, second, level, first == second ? 0 : kHostBridge);
+  constexpr int kOneSwitch = 10, kHostBridge = 30;
+  const int between_two = NodeState::of_this_node().has_fabric() ? kOneSwitch : kHostBridge;
+  return answer_for_pair(first, second, level, first == second ? 0 : between_two);
 }
 
 // PyTorch needs this call to succeed. All zeros say that the GPU is on no NVLink fabric.

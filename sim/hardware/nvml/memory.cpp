@@ -36,10 +36,7 @@ template <class Process>
 Result list_processes(Device device, unsigned* count, Process* out) {
   if (const Result problem = check(device); problem != kSuccess) return problem;
   if (count == nullptr) return kInvalidArgument;
-  std::map<int, std::int64_t> bytes_by_pid;
-  for (const ProcessMemory each : device->holdings) {
-    if (each.is_live()) bytes_by_pid[each.pid] += each.bytes;
-  }
+  const std::map<int, std::int64_t> bytes_by_pid = processes_on(*device);
   const unsigned room = out != nullptr ? *count : 0;
   *count = bytes_by_pid.size();
   if (*count > room) return kInsufficientSize;

@@ -16,7 +16,7 @@ Result query_link(Device device, unsigned link, T* out, Read read) {
   if (const Result problem = check(device); problem != kSuccess) return problem;
   if (!NodeState::of_this_node().has_nvlink()) return kNotSupported;
   if (link >= kNvLinksPerGpu) return kInvalidArgument;
-  return query(device, out, read);
+  return ask_firmware(device, out, read);
 }
 
 }  // namespace

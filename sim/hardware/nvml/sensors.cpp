@@ -19,8 +19,6 @@ struct Temperature {
 namespace {
 
 enum ClockKind { kGraphicsClock, kSmClock, kMemoryClock, kVideoClock };
-constexpr unsigned kIdleMilliwatts = 55'000;
-constexpr unsigned kLimitMilliwatts = 400'000;
 
 Readings readings(Device device) { return readings_of(*device, index_of(device)); }
 unsigned load_of(Device device) {
@@ -28,7 +26,7 @@ unsigned load_of(Device device) {
 }
 
 unsigned clock_mhz(int kind, int core_mhz) {
-  return kind == kMemoryClock ? 1215 : kind == kVideoClock ? 1275 : core_mhz;
+  return kind == kMemoryClock ? kMemoryClockMhz : kind == kVideoClock ? kVideoClockMhz : core_mhz;
 }
 
 }  // namespace
@@ -38,7 +36,7 @@ extern "C" {
 
 // Traffic to memory is not modelled.
 Result nvmlDeviceGetUtilizationRates(Device device, Utilization* rates) {
-  return query(device, rates, [&] { return Utilization{load_of(device), 0}; });
+  return ask_firmware(device, rates, [&] { return Utilization{load_of(device), 0}; });
 }
 
 Result nvmlDeviceGetEncoderUtilization(Device device, unsigned* percent, unsigned* period_us) {
@@ -48,7 +46,7 @@ NVML_ALIAS(nvmlDeviceGetDecoderUtilization, nvmlDeviceGetEncoderUtilization);
 
 Result nvmlDeviceGetClockInfo(Device device, unsigned kind, unsigned* mhz) {
   if (kind > kVideoClock) return kInvalidArgument;
-  return query(device, mhz, [&] { return clock_mhz(kind, readings(device).clock_mhz); });
+  return ask_firmware(device, mhz, [&] { return clock_mhz(kind, readings(device).clock_mhz); });
 }
 
 Result nvmlDeviceGetMaxClockInfo(Device device, unsigned kind, unsigned* mhz) {
@@ -57,19 +55,19 @@ Result nvmlDeviceGetMaxClockInfo(Device device, unsigned kind, unsigned* mhz) {
 }
 
 Result nvmlDeviceGetCurrentClocksEventReasons(Device device, std::uint64_t* reasons) {
-  constexpr std::uint64_t kThermalSlowdown = 0x20;
-  return query(device, reasons,
-               [&] { return readings(device).is_throttled ? kThermalSlowdown : 0; });
+  return ask_firmware(device, reasons, [&] { return readings(device).clock_reasons(); });
 }
 NVML_ALIAS(nvmlDeviceGetCurrentClocksThrottleReasons, nvmlDeviceGetCurrentClocksEventReasons);
 
 // An A100 stays in P0.
-Result nvmlDeviceGetPerformanceState(Device device, int* state) { return answer(device, state, 0); }
+Result nvmlDeviceGetPerformanceState(Device device, int* state) {
+  return ask_firmware(device, state, [] { return 0; });
+}
 NVML_ALIAS(nvmlDeviceGetPowerState, nvmlDeviceGetPerformanceState);
 
 Result nvmlDeviceGetTemperature(Device device, int sensor, int* celsius) {
   if (sensor != 0) return kInvalidArgument;
-  return query(device, celsius, [&] { return readings(device).celsius; });
+  return ask_firmware(device, celsius, [&] { return readings(device).celsius; });
 }
 
 Result nvmlDeviceGetTemperatureV(Device device, Temperature* reading) {
@@ -80,33 +78,52 @@ Result nvmlDeviceGetTemperatureV(Device device, Temperature* reading) {
 
 Result nvmlDeviceGetTemperatureThreshold(Device device, int kind, unsigned* celsius) {
   enum { kShutdown = 0, kSlowdown = 1, kHighestAtFullClock = 3 };
-  if (kind == kShutdown) return answer(device, celsius, 100);
+  if (kind == kShutdown) return answer(device, celsius, kShutdownCelsius);
   if (kind != kSlowdown && kind != kHighestAtFullClock) return kNotSupported;
   return answer(device, celsius, kSlowdownCelsius);
 }
 
-// The draw above idle follows the load and the clock.
 Result nvmlDeviceGetPowerUsage(Device device, unsigned* milliwatts) {
-  constexpr unsigned kPerPercent = (kLimitMilliwatts - kIdleMilliwatts) / 100;
-  return query(device, milliwatts, [&] {
-    return kIdleMilliwatts + kPerPercent * load_of(device) * device->condition.clock_percent / 100;
-  });
+  return ask_firmware(device, milliwatts,
+                      [&] { return drawn_milliwatts(*device, static_cast<int>(load_of(device))); });
 }
 
 Result nvmlDeviceGetPowerManagementLimit(Device device, unsigned* milliwatts) {
-  return answer(device, milliwatts, kLimitMilliwatts);
+  return ask_firmware(device, milliwatts,
+                      [&] { return 1000 * device->condition.power_limit_watts; });
 }
 NVML_ALIAS(nvmlDeviceGetEnforcedPowerLimit, nvmlDeviceGetPowerManagementLimit);
-NVML_ALIAS(nvmlDeviceGetPowerManagementDefaultLimit, nvmlDeviceGetPowerManagementLimit);
 
-// A node has never been restarted, so the counts since boot and for all time are the same.
+Result nvmlDeviceGetPowerManagementDefaultLimit(Device device, unsigned* milliwatts) {
+  return answer(device, milliwatts, 1000 * kMostWatts);
+}
+
+Result nvmlDeviceGetPowerManagementLimitConstraints(Device device, unsigned* least,
+                                                    unsigned* most) {
+  return answer_both<unsigned>(device, least, most, 1000 * kLeastPowerLimitWatts,
+                               1000 * kMostWatts);
+}
+
 Result nvmlDeviceGetTotalEccErrors(Device device, unsigned is_uncorrected, unsigned is_for_all_time,
                                    std::uint64_t* count) {
   if (is_uncorrected > 1 || is_for_all_time > 1) return kInvalidArgument;
-  return query(device, count, [&] {
+  return ask_firmware(device, count, [&] {
     const Readings now = readings(device);
-    return is_uncorrected != 0 ? now.uncorrected_errors : now.corrected_errors;
+    if (is_uncorrected == 0) return now.corrected_errors;
+    return is_for_all_time != 0 ? now.lifetime_uncorrected_errors : now.uncorrected_errors;
   });
+}
+
+// No GPU here runs out of spare rows.
+Result nvmlDeviceGetRemappedRows(Device device, unsigned* correctable, unsigned* uncorrectable,
+                                 unsigned* is_pending, unsigned* has_failed) {
+  RemappedRows rows{};
+  const Result result = ask_firmware(device, &rows, [&] { return readings(device).remapped_rows; });
+  if (result != kSuccess) return result;
+  if (correctable == nullptr || uncorrectable == nullptr) return kInvalidArgument;
+  *correctable = rows.correctable;
+  *uncorrectable = rows.uncorrectable;
+  return answer_both(device, is_pending, has_failed, rows.is_pending ? 1U : 0U, 0U);
 }
 
 Result nvmlDeviceGetMemoryErrorCounter(Device device, unsigned is_uncorrected,

@@ -6,9 +6,11 @@
 #include <exception>
 #include <string>
 
+#include "sim/hardware/kernel_records.h"
 #include "sim/hardware/nvml/api.h"
 #include "sim/hardware/nvml/load.h"
 #include "sim/hardware/readings.h"
+#include "sim/kernel_log.h"
 
 namespace rankdrill::vgpu::nvml {
 namespace {
@@ -21,7 +23,7 @@ const NodeState& node() { return NodeState::of_this_node(); }
 Result open_gpu(int index, Device* out) {
   if (out == nullptr) return kInvalidArgument;
   const GpuState& gpu = node().gpus.at(index);
-  if (gpu.has_shown(Flaw::kBusLink)) return kUnknown;
+  if (is_lost(gpu)) return kUnknown;
   *out = &gpu;
   return kSuccess;
 }
@@ -64,7 +66,7 @@ int index_of(Device device) {
 Result check(Device device) {
   if (users == 0) return kUninitialized;
   if (index_of(device) < 0) return kInvalidArgument;
-  return device->has_shown(Flaw::kBusLink) ? kGpuIsLost : kSuccess;
+  return is_lost(*device) ? kGpuIsLost : kSuccess;
 }
 
 Result copy_text(std::string_view text, char* out, unsigned size) {
@@ -79,6 +81,11 @@ extern "C" {
 
 Result nvmlInit_v2() {
   try {
+    if (!node().driver.is_loaded) return kDriverNotLoaded;
+    if (node().driver.is_mismatched()) {
+      stage_kernel_lines(version_mismatch_records(node()));
+      return kDriverMismatch;
+    }
     start_watching_load(node());
   } catch (const std::exception&) {
     return kDriverNotLoaded;  // The node's state cannot be opened.
@@ -114,6 +121,10 @@ const char* nvmlErrorString(int result) {
       return "Driver Not Loaded";
     case kGpuIsLost:
       return "GPU is lost";
+    case kResetRequired:
+      return "GPU requires reset";
+    case kDriverMismatch:
+      return "Driver/library version mismatch";
     case kVersionMismatch:
       return "Argument Version Mismatch";
     default:
@@ -123,13 +134,13 @@ const char* nvmlErrorString(int result) {
 
 Result nvmlSystemGetDriverVersion(char* text, unsigned size) {
   if (users == 0) return kUninitialized;
-  return copy_text(driver_release(node().driver_cuda_version), text, size);
+  return copy_text(module_release(node()), text, size);
 }
 
 Result nvmlSystemGetNVMLVersion(char* text, unsigned size) {
   if (users == 0) return kUninitialized;
   const int cuda = node().driver_cuda_version;
-  return copy_text(std::to_string(cuda / 1000) + "." + driver_release(cuda), text, size);
+  return copy_text(std::to_string(cuda / 1000) + "." + library_release(node()), text, size);
 }
 
 Result nvmlSystemGetCudaDriverVersion_v2(int* version) {
