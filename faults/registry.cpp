@@ -39,7 +39,7 @@ const std::vector<Fault>& all_faults() {
   constexpr Needs kNeedsVirtual{{kVirtualGpus}};
   constexpr Needs kNeedsPyTorch{{kPyTorch}};
   constexpr Caveats kXid{.staged = "The driver's Xid line in the kernel log."};
-  constexpr std::string_view kAdapter = "The adapters and the switches. NCCL's use of them is real.";
+  constexpr std::string_view kAdapter = "The adapters' ports, counters and error codes.";
   constexpr std::string_view kPortRecords = "The driver's lines about the adapter in the kernel log.";
   static const std::vector<Fault> faults = {
     {"wrong-master-addr", {"node", "address"}, wrong_master_addr,

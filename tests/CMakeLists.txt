@@ -42,7 +42,8 @@ add_subdirectory(sim/hardware/nccl)
 
 add_library(future_nccl MODULE data/future_nccl.cpp)
 
-file(GLOB_RECURSE runner_test_sources CONFIGURE_DEPENDS faults/*.cpp runner/*.cpp)
+file(GLOB_RECURSE runner_test_sources CONFIGURE_DEPENDS faults/*.cpp runner/*.cpp
+                  sim/hardware/fabric/*.cpp)
 add_test_program(runner_tests "" ${runner_test_sources} sim/collectives_test.cpp
                  sim/train_program_test.cpp sim/training_test.cpp)
 target_link_libraries(runner_tests PRIVATE cli rapidcheck PkgConfig::sqlite3 tomlplusplus::tomlplusplus)
