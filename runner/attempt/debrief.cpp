@@ -73,7 +73,8 @@ std::string what_was_live(const Plan& plan, const Platform& platform) {
   std::string text =
       fmt::format("The job really ran: {}. {}", platform.text(plan.world), how_it_ran(platform));
   if (platform.offers(plan.world).has(Capability::kFabric))
-    text += "\nThe adapters, the switches and NVLink were virtual too, under NCCL's own transports.";
+    text +=
+        "\nThe adapters, the switches and NVLink were virtual too, under NCCL's own transports.";
   if (platform.offers(Capability::kNamespaces)) return text;
   return text +
          "\nNo firewall, queue or interface of the host was touched. The nodes' names and "

@@ -103,19 +103,21 @@ TEST_P(CollectivesOnAFabric, AreExactOverVerbsAndNvLink) {
   world.fabric = {.kind = fabric, .adapters_per_node = fabric == Fabric::kRoce ? 2 : 1};
   for (const auto& [status, output] : check_on(world, release, world.layout.world_size())) {
     EXPECT_TRUE(status.ok()) << output;
-    EXPECT_THAT(output, AllOf(HasSubstr("all exact on NCCL " + release), HasSubstr("12 of 12 sizes"),
-                              ContainsRegex("via NET/IB/[01]/GDRDMA"), Not(HasSubstr("via SHM")),
-                              HasSubstr(fabric == Fabric::kRoce ? "mlx5_0:1/RoCE" : "mlx5_0:1/IB")));
+    EXPECT_THAT(output,
+                AllOf(HasSubstr("all exact on NCCL " + release), HasSubstr("12 of 12 sizes"),
+                      ContainsRegex("via NET/IB/[01]/GDRDMA"), Not(HasSubstr("via SHM")),
+                      HasSubstr(fabric == Fabric::kRoce ? "mlx5_0:1/RoCE" : "mlx5_0:1/IB")));
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Nccl, CollectivesOnAFabric,
-    testing::Combine(testing::Values("2.27", "2.28", "2.29", "2.30", "2.31", "2.32"),
-                     testing::Values(Fabric::kInfiniBand, Fabric::kRoce)),
-    [](const testing::TestParamInfo<FabricCase>& info) {
-      return name_of_release(std::get<0>(info.param)) + "_on_" + name_of(std::get<1>(info.param));
-    });
+INSTANTIATE_TEST_SUITE_P(Nccl, CollectivesOnAFabric,
+                         testing::Combine(testing::Values("2.27", "2.28", "2.29", "2.30", "2.31",
+                                                          "2.32"),
+                                          testing::Values(Fabric::kInfiniBand, Fabric::kRoce)),
+                         [](const testing::TestParamInfo<FabricCase>& info) {
+                           return name_of_release(std::get<0>(info.param)) + "_on_" +
+                                  name_of(std::get<1>(info.param));
+                         });
 
 TEST(CollectiveCheck, SaysWhichSizesASmallGpuHasNoRoomFor) {
   for (const auto& [status, output] : check_on(patient_world({1, 2}), "2.28", 2)) {

@@ -36,8 +36,9 @@ Expected expected_state(const vgpu::AdapterCondition& port, const FabricPlan& fa
 void expect_agreement(const Cluster& cluster, int node, int adapter, const Expected& state) {
   const std::string all = output_on(
       cluster, node,
-      fmt::format("ibstat {0}; ibstatus {0}; ibv_devinfo -v -d {0}; smpquery -C {0} -P 1 -D portinfo 0",
-                  vgpu::Port{.index = adapter}.name()));
+      fmt::format(
+          "ibstat {0}; ibstatus {0}; ibv_devinfo -v -d {0}; smpquery -C {0} -P 1 -D portinfo 0",
+          vgpu::Port{.index = adapter}.name()));
   SCOPED_TRACE(all);
   EXPECT_EQ(field_in(all, R"(\tState: (\w+))"), state.ibstat);
   EXPECT_EQ(field_in(all, R"(\tstate:\s+\d: (\w+))"), state.sysfs);
@@ -59,7 +60,8 @@ TEST(FabricTools, AgreeOnAnyStateOfAPort) {
   constexpr int kAdapters = 4;
   for (int seed = 0; seed < 6; ++seed) {
     Random random(seed, "ports");
-    World world = world_with(seed % 3 == 2 ? Fabric::kRoce : Fabric::kInfiniBand, {2, 1}, kAdapters);
+    World world =
+        world_with(seed % 3 == 2 ? Fabric::kRoce : Fabric::kInfiniBand, {2, 1}, kAdapters);
     world.fabric.has_subnet_manager = seed % 2 == 0;
     for (Node& node : world.nodes) {
       for (int index = 0; index < kAdapters; ++index) node.adapters[index] = any_condition(random);
@@ -94,8 +96,9 @@ TEST(FabricTools, AgreeAfterEachChangeToALiveNode) {
   cluster.cause_outages(1);
   set_port("reset");
   expect_agreement(cluster, 1, 0, down);
-  EXPECT_THAT(output_on(cluster, 1, "perfquery; cat /sys/class/infiniband/*/ports/1/counters/link_downed"),
-              AllOf(ContainsRegex("LinkDownedCounter:\\.+2\n"), testing::EndsWith("\n2\n")));
+  EXPECT_THAT(
+      output_on(cluster, 1, "perfquery; cat /sys/class/infiniband/*/ports/1/counters/link_downed"),
+      AllOf(ContainsRegex("LinkDownedCounter:\\.+2\n"), testing::EndsWith("\n2\n")));
   EXPECT_EQ(output_on(cluster, 1, "dmesg | grep -c 'mlx5_0: Port: 1 Link DOWN'"), "2\n");
 }
 
@@ -123,8 +126,9 @@ TEST(FabricTools, CountTheSameTrafficAtEveryPortOnItsWay) {
   for (const char* port : {"", "-x", "3 2", "2 2", "4 1"})
     EXPECT_EQ(counter(0, port, "PortXmitData"), std::to_string(kWords)) << port;
   EXPECT_EQ(counter(1, "", "PortRcvData"), std::to_string(kWords));
-  EXPECT_EQ(output_on(cluster, 1, "cat /sys/class/infiniband/mlx5_0/ports/1/counters/port_rcv_data"),
-            fmt::format("{}\n", kWords));
+  EXPECT_EQ(
+      output_on(cluster, 1, "cat /sys/class/infiniband/mlx5_0/ports/1/counters/port_rcv_data"),
+      fmt::format("{}\n", kWords));
   EXPECT_EQ(counter(1, "", "SymbolErrorCounter"), "5");
   EXPECT_EQ(counter(0, "", "SymbolErrorCounter"), "0");
   EXPECT_NE(counter(0, "", "PortXmitWait"), "0");

@@ -28,7 +28,8 @@ TEST(Verbs, AreNoFasterThanTheSlowestLinkOnTheWay) {
   congested.fabric.spare_uplink_gbps = 20;
   for (const auto& [world, gbps] : {std::pair{narrow, 0.5}, {congested, 0.2}}) {
     const Deployment cluster(world, {});
-    const double measured = average_gbps(between_nodes(cluster, "ib_write_bw -F --report_gbits -n 50"));
+    const double measured =
+        average_gbps(between_nodes(cluster, "ib_write_bw -F --report_gbits -n 50"));
     EXPECT_GT(measured, 0);
     EXPECT_LE(measured, gbps * 1.05);
   }
@@ -44,15 +45,18 @@ TEST(Verbs, RetryThroughAFlapAndGiveUpOnALongOne) {
   world.nodes[0].adapters[0].flap_ms = 60'000;
   const Deployment dead(world, {});
   EXPECT_THAT(between_nodes(dead, "ib_write_bw -F -n 20 -u 8"), HasSubstr("Failed status 12"));
-  EXPECT_EQ(output_on(dead, 0, "cat /sys/class/infiniband/*/ports/1/hw_counters/local_ack_timeout_err"),
-            "8\n");
+  EXPECT_EQ(
+      output_on(dead, 0, "cat /sys/class/infiniband/*/ports/1/hw_counters/local_ack_timeout_err"),
+      "8\n");
 }
 
 TEST(Verbs, CrossRoceOnlyByTheRoutableGid) {
   const Deployment cluster(world_with(Fabric::kRoce), {});
   EXPECT_THAT(between_nodes(cluster, "ib_write_bw -F -n 10 -x 3"), HasSubstr("BW average"));
-  EXPECT_THAT(between_nodes(cluster, "ib_write_bw -F -n 10 -u 8 -x 2"), HasSubstr("Failed status 12"));
-  EXPECT_THAT(between_nodes(cluster, "ib_write_bw -F -n 10 -x 1"), HasSubstr("Failed to modify QP"));
+  EXPECT_THAT(between_nodes(cluster, "ib_write_bw -F -n 10 -u 8 -x 2"),
+              HasSubstr("Failed status 12"));
+  EXPECT_THAT(between_nodes(cluster, "ib_write_bw -F -n 10 -x 1"),
+              HasSubstr("Failed to modify QP"));
 }
 
 TEST(Verbs, CountRegisteredMemoryAgainstTheLimit) {
@@ -65,8 +69,8 @@ TEST(Verbs, CountRegisteredMemoryAgainstTheLimit) {
 TEST(Verbs, RefuseWhatTheyLackWithoutCrashing) {
   const Deployment cluster(world_with(Fabric::kInfiniBand), {});
   for (const char* flags : {"-R", "-c UC", "-c DC"}) {
-    const Output output = cluster.execute(cluster.world().nodes[0],
-                                          std::string("timeout 20 ib_write_bw ") + flags + " node1");
+    const Output output = cluster.execute(
+        cluster.world().nodes[0], std::string("timeout 20 ib_write_bw ") + flags + " node1");
     EXPECT_EQ(output.status.code, 1) << flags << "\n" << output.text;
   }
 }
