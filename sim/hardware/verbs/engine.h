@@ -37,6 +37,7 @@ class Engine {
   void note_completion() { has_completions_ = true; }
   // Its counters have moved, so /sys is to be rewritten soon.
   void note_counted(Port port);
+  void write_counters();
 
   std::list<OpenDevice> devices;
   std::map<std::uint32_t, std::unique_ptr<Region>> regions;  // By key.
@@ -46,7 +47,6 @@ class Engine {
   Engine();
   [[noreturn]] void run();
   void work_once(std::vector<pollfd>& sockets);
-  void write_counters();
 
   std::mutex mutex_;
   std::condition_variable completed_;

@@ -109,6 +109,7 @@ void QueuePair::fail(ibv_wc_status status) {
   if (!requests_.empty() && status != IBV_WC_WR_FLUSH_ERR) {
     ++std::atomic_ref(port_.adapter().failed_requests);
     Engine::instance().note_counted(port_);
+    Engine::instance().write_counters();  // The process may end as soon as it hears of this.
   }
   const auto report = [this](ibv_cq* queue, std::uint64_t id, ibv_wc_status why) {
     ibv_wc completion{};
