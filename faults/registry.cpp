@@ -302,8 +302,8 @@ const std::vector<Fault>& all_faults() {
     {"gsp-timeout", {"rank", "after_collectives"}, gsp_timeout,
      "Has that rank's GPU stop answering, after this many collectives",
      kNeedsVirtual, nullptr, kXid},
-    {"power-cap", {"rank", "watts"}, power_cap,
-     "Limits that rank's GPU to this power, from 100 W up",
+    {"power-cap", {"rank", "watts", "scope"}, power_cap,
+     "Limits that rank's gpu, or every GPU of its node, to this power, from 100 W up",
      kNeedsVirtual, nullptr,
      {.modelled = "The GPU's power and clock. Its work was really held back to match."}},
   };

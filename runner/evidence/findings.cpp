@@ -172,8 +172,10 @@ Strings check_secrecy(const Plan& plan, const Evidence& evidence) {
 
   Strings problems;
   const auto check = [&](const std::string& text, const std::string& place) {
-    // Every job prints the name of this option of DDP's, whatever is wrong with it.
-    const std::string lower = boost::erase_all_copy(lowercase(text), "find_unused_parameters");
+    std::string lower = lowercase(text);
+    // Every run has the names of this option of DDP's and this field of nvidia-smi's.
+    for (const char* name : {"find_unused_parameters", "sw_power_cap"})
+      boost::erase_all(lower, name);
     const auto secret = std::ranges::find_if(
         secrets, [&](const std::string& each) { return lower.find(each) != std::string::npos; });
     if (secret != secrets.end()) {
