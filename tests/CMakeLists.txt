@@ -46,7 +46,8 @@ file(GLOB_RECURSE runner_test_sources CONFIGURE_DEPENDS faults/*.cpp runner/*.cp
                   sim/hardware/fabric/*.cpp)
 add_test_program(runner_tests "" ${runner_test_sources} sim/collectives_test.cpp
                  sim/train_program_test.cpp sim/training_test.cpp)
-target_link_libraries(runner_tests PRIVATE cli rapidcheck PkgConfig::sqlite3 tomlplusplus::tomlplusplus)
+target_link_libraries(runner_tests PRIVATE cli gpu_tools rapidcheck PkgConfig::sqlite3
+                                           tomlplusplus::tomlplusplus)
 target_compile_definitions(runner_tests PRIVATE FUTURE_NCCL="$<TARGET_FILE:future_nccl>")
 add_dependencies(runner_tests rankdrill future_nccl)
 

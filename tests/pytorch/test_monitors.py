@@ -17,8 +17,8 @@ MIB = 1 << 20
 
 
 def assert_all_agree(node):
-    """With each other, and with the node's nvidia-smi."""
-    rows = [row for row in node["nvidia-smi"].splitlines() if row.startswith("GPU ")]
+    """With each other, and with the node's nvidia-smi and gpu-summary."""
+    rows = [row for row in node["gpu-summary"].splitlines() if row.startswith("GPU ")]
     assert len(rows) == len(node["gpustat"]) == len(node["gpus"]) == 2
     assert f"Driver Version: {node['driver'][0]}" in node["nvitop"]
     assert "ERROR: A" not in node["nvitop"]
@@ -37,7 +37,7 @@ def assert_all_agree(node):
         )
         pids = sorted(pid for pid, _ in gpu["processes"])
         assert pids == sorted(
-            map(int, re.findall(rf"on GPU {index}: pid (\d+)", node["nvidia-smi"]))
+            map(int, re.findall(rf"on GPU {index}: pid (\d+)", node["gpu-summary"]))
         )
         assert pids == sorted(each["pid"] for each in stat["processes"])
         assert (stat["uuid"], stat["temperature.gpu"]) == (gpu["uuid"], gpu["celsius"])
@@ -45,6 +45,7 @@ def assert_all_agree(node):
         assert re.search(rf"{index}  {gpu['name']} .* {gpu['bus_id']} ", node["nvitop"])
         for pid in pids:
             assert re.search(rf"^\| +{index} +{pid} C ", node["nvitop"], re.M)
+            assert re.search(rf"^\| +{index} +N/A +N/A +{pid} +C ", node["nvidia-smi"], re.M)
 
 
 @pytest.fixture

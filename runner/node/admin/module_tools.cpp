@@ -77,13 +77,8 @@ int lsmod(vgpu::NodeState& node, const Strings& arguments) {
 }
 
 int modinfo(vgpu::NodeState& node, const Strings& arguments) {
-  Words words("modinfo", arguments, {"-F", "--field"});
-  std::string field;
-  if (const auto flag = std::ranges::find_first_of(arguments, words.flags);
-      flag != arguments.end() && flag + 1 != arguments.end()) {
-    field = *(flag + 1);
-    std::erase(words.operands, field);
-  }
+  const Words words("modinfo", arguments, {{'F', "field", true}});
+  const std::string field = words.has("field") ? words.options.at("field").back() : "";
   if (words.operands.empty()) return complain("modinfo: ERROR: missing module or filename.");
   const Modules modules(node);
   return for_each_name(words.operands, [&](const std::string& name) {
@@ -96,11 +91,11 @@ int modinfo(vgpu::NodeState& node, const Strings& arguments) {
 }
 
 int modprobe(vgpu::NodeState& node, const Strings& arguments) {
-  Words words("modprobe", arguments, {"-r", "--remove", "-a", "--all", "-v", "--verbose"});
-  if (words.operands.empty()) return complain("modprobe: ERROR: missing parameters. See -h.");
-  const bool removes = words.has("-r", "--remove");
+  Words words("modprobe", arguments, {{'r', "remove"}, {'a', "all"}});
+  if (words.operands.empty()) return complain("modprobe: ERROR: missing parameters.");
+  const bool removes = words.has("remove");
   // Without -a or -r, the words after the first are that module's parameters.
-  if (!removes && !words.has("-a", "--all")) words.operands.resize(1);
+  if (!removes && !words.has("all")) words.operands.resize(1);
   Modules modules(node);
   return for_each_name(words.operands, [&](const std::string& name) {
     const Module* const module = modules.find(name);
@@ -115,7 +110,7 @@ int modprobe(vgpu::NodeState& node, const Strings& arguments) {
 }
 
 int rmmod(vgpu::NodeState& node, const Strings& arguments) {
-  const Words words("rmmod", arguments, {"-f", "--force", "-v", "--verbose"});
+  const Words words("rmmod", arguments, {});
   if (words.operands.empty()) return complain("rmmod: ERROR: missing module name.");
   Modules modules(node);
   return for_each_name(words.operands, [&](const std::string& name) {

@@ -1,10 +1,13 @@
 #include "runner/node/admin/service_tools.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,9 +50,10 @@ std::vector<Service> services_matching(vgpu::NodeState& node, const std::string&
   return services;
 }
 
-void print_journal(const vgpu::NodeState& node, const Service& service) {
-  for (const std::string& line : service.journal())
-    fmt::print("[staged] node{} {}\n", node.index, line);
+Strings journal_lines(const vgpu::NodeState& node, const Service& service) {
+  Strings lines = service.journal();
+  for (std::string& line : lines) line = fmt::format("[staged] node{} {}", node.index, line);
+  return lines;
 }
 
 int running_status(const Service& service) {
@@ -66,7 +70,7 @@ int show_status(const vgpu::NodeState& node, const Service& service) {
   fmt::print("     Loaded: loaded (/lib/systemd/system/{}; {}; preset: enabled)\n", service.unit,
              boot_text(service));
   fmt::print("     Active: {} ({})\n\n", state.active, state.detail);
-  print_journal(node, service);
+  fmt::print("{}\n", fmt::join(journal_lines(node, service), "\n"));
   return running_status(service);
 }
 
@@ -80,7 +84,7 @@ int start_service(const Service& service) {
 
 int answer_question(const std::string& verb, const Service& service, const Words& words) {
   const bool is_about_boot = verb == "is-enabled";
-  if (!words.has("-q", "--quiet"))
+  if (!words.has("quiet"))
     fmt::print("{}\n", is_about_boot ? boot_text(service) : names_of_state(service).active);
   if (verb == "is-active") return running_status(service);
   return (is_about_boot ? service.is_enabled() : service.state() == Service::kFailed) ? 0 : 1;
@@ -89,7 +93,7 @@ int answer_question(const std::string& verb, const Service& service, const Words
 int change_service(const std::string& verb, const Service& service, const Words& words) {
   if (verb == "enable" || verb == "disable") {
     service.set_enabled(verb == "enable");
-    if (!words.has("--now")) return 0;
+    if (!words.has("now")) return 0;
   }
   if (verb != "start" && verb != "enable") service.stop();
   return verb == "stop" || verb == "disable" ? 0 : start_service(service);
@@ -137,12 +141,12 @@ int list_units(vgpu::NodeState& node, bool only_failed) {
 int systemctl(vgpu::NodeState& node, const Strings& arguments) {
   const Words words(
       "systemctl", arguments,
-      {"--now", "--failed", "-q", "--quiet", "-l", "--full", "-a", "--all", "--no-pager"});
+      {{0, "now"}, {0, "failed"}, {'q', "quiet"}, {'l', "full"}, {'a', "all"}, {0, "no-pager"}});
   const std::string verb = words.operands.empty() ? "list-units" : words.operands.front();
   choose("command", verb,
          {"list-units", "status", "start", "stop", "restart", "enable", "disable", "is-active",
           "is-enabled", "is-failed", "daemon-reload"});
-  if (verb == "list-units") return list_units(node, words.has("--failed"));
+  if (verb == "list-units") return list_units(node, words.has("failed"));
   if (verb == "daemon-reload") return 0;
   Strings names(words.operands.begin() + 1, words.operands.end());
   if (names.empty() && verb != "status") return complain("Too few arguments.");
@@ -155,17 +159,31 @@ int systemctl(vgpu::NodeState& node, const Strings& arguments) {
 
 int journalctl(vgpu::NodeState& node, const Strings& arguments) {
   const Words words("journalctl", arguments,
-                    {"-u", "--unit", "-xeu", "-xu", "-eu", "-k", "--dmesg", "-b", "-x", "-e", "-xe",
-                     "--no-pager"});
-  const bool wants_kernel = words.has("-k", "--dmesg");
-  const bool wants_all = !wants_kernel && words.operands.empty();
-  if (wants_kernel || wants_all)
-    fmt::print("{}", read_file(node_path::here(node_path::kKernelLog)));
-  for (const std::string& name : wants_all ? Strings{"*"} : words.operands) {
-    const std::vector<Service> services = services_matching(node, name);
-    if (services.empty() && !wants_all) fmt::print("-- No entries --\n");
-    for (const Service& service : services) print_journal(node, service);
+                    {{'u', "unit", true},
+                     {'k', "dmesg"},
+                     {'n', "lines", true},
+                     {'b', "boot"},
+                     {'x', "catalog"},
+                     {'e', "pager-end"},
+                     {0, "no-pager"}});
+  if (!words.operands.empty())
+    return complain(
+        fmt::format("Failed to add match '{}': Invalid argument", words.operands.front()));
+  Strings lines;
+  if (!words.has("unit")) lines = split_lines(read_file(node_path::here(node_path::kKernelLog)));
+  for (const std::string& name : words.has("unit") ? words.options.at("unit") : Strings{"*"}) {
+    for (const Service& service : services_matching(node, name)) {
+      if (!words.has("dmesg"))
+        std::ranges::copy(journal_lines(node, service), std::back_inserter(lines));
+    }
   }
+  if (words.has("lines")) {
+    const std::ptrdiff_t most =
+        parse_integer("--lines", words.options.at("lines").back(), 0, INT32_MAX);
+    lines.erase(lines.begin(), lines.end() - std::min(most, std::ssize(lines)));
+  }
+  if (lines.empty()) lines = {"-- No entries --"};
+  fmt::print("{}\n", fmt::join(lines, "\n"));
   return 0;
 }
 

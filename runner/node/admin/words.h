@@ -1,44 +1,33 @@
 // The command line of a modelled administrator's tool, and how such a tool complains.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cstdio>
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <string_view>
 
-#include "base/errors.h"
 #include "base/text.h"
-#include "runner/node/modelled.h"
 
 namespace rankdrill::admin {
 
+struct Option {
+  char letter;  // 0 if it has only a long name.
+  const char* name;
+  bool takes_value = false;
+};
+
 struct Words {
-  // Says that the tool is modelled. Throws BadInput for a flag that is not among those `known`.
-  Words(std::string_view tool, const Strings& arguments,
-        std::initializer_list<std::string_view> known) {
-    say_modelled(tool);
-    for (const std::string& word : arguments) {
-      const bool is_flag = word.starts_with('-');
-      if (is_flag && std::ranges::count(known, word) == 0)
-        throw BadInput(fmt::format("{}: unrecognized option '{}'", tool, word));
-      (is_flag ? flags : operands).push_back(word);
-    }
-  }
+  // Says that the tool is modelled, and reads its arguments as getopt does. Throws BadInput for an
+  // option that is not among those `known`.
+  Words(const std::string& tool, Strings arguments, std::initializer_list<Option> known);
 
-  bool has(std::string_view flag) const { return std::ranges::count(flags, flag) > 0; }
-  bool has(std::string_view brief, std::string_view full) const { return has(brief) || has(full); }
+  bool has(const std::string& name) const { return options.contains(name); }
 
-  Strings flags, operands;
+  std::map<std::string, Strings> options;  // By long name, the value of each use.
+  Strings operands;
 };
 
 // Prints a line on the standard error, after all that is already printed. Gives `status`.
-inline int complain(std::string_view line, int status = 1) {
-  std::fflush(stdout);
-  fmt::print(stderr, "{}\n", line);
-  return status;
-}
+int complain(std::string_view line, int status = 1);
 
 }  // namespace rankdrill::admin

@@ -53,7 +53,7 @@ int Gpu::busy_percent() const {
   return static_cast<int>(vgpu::nvml::busy_percent(node, index));
 }
 
-Gpus open_gpus(vgpu::NodeState& node, const Strings& ids) {
+Gpus open_gpus(vgpu::NodeState& node, const Strings& ids, bool needs_every_one) {
   Gpus all;
   for (int index = 0; index < node.count; ++index) all.push_back({node, index});
   for (const std::string& id : ids) {
@@ -67,6 +67,8 @@ Gpus open_gpus(vgpu::NodeState& node, const Strings& ids) {
     if (vgpu::is_lost(gpu.state())) {
       fmt::print("Unable to determine the device handle for GPU{}: {}: Unknown Error\n", gpu.index,
                  gpu.bus_id().substr(4));
+      if (needs_every_one)
+        throw Failure(Exit::kOtherError, "Terminating early due to previous errors.");
     } else {
       opened.push_back(gpu);
     }

@@ -32,8 +32,8 @@ struct Gpu {
 using Gpus = std::vector<Gpu>;
 
 // Those that -i names, or all. One that has left the bus is reported and left out. Throws Failure
-// if an id names no GPU, or none is left.
-Gpus open_gpus(vgpu::NodeState& node, const Strings& ids);
+// if an id names no GPU, if none is left, or if one is left out and every one is needed.
+Gpus open_gpus(vgpu::NodeState& node, const Strings& ids, bool needs_every_one);
 
 // Takes as long as the driver does to give up on those of them whose firmware has hung.
 void wait_for_firmware(const Gpus& gpus);

@@ -49,14 +49,6 @@ void print_versions(const vgpu::NodeState& node) {
       vgpu::module_release(node), vgpu::cuda_version_text(node.driver_cuda_version));
 }
 
-// A reset fails if any GPU that it was meant for is off the bus, and then resets none.
-void reset_all_or_none(const Gpus& gpus, const Request& request) {
-  const vgpu::NodeState& node = gpus.front().node;
-  if (request.ids.empty() && std::ssize(gpus) < node.count)
-    throw Failure(Exit::kOtherError, "Terminating early due to previous errors.");
-  reset_gpus(gpus);
-}
-
 void act_on(const Gpus& gpus, const Request& request) {
   using enum Action;
   const auto is_one_of = [&](std::initializer_list<Action> actions) {
@@ -95,7 +87,7 @@ void act_on(const Gpus& gpus, const Request& request) {
     case kSetPersistence:
       return set_persistence_mode(gpus, request.value);
     case kReset:
-      return reset_all_or_none(gpus, request);
+      return reset_gpus(gpus);
   }
 }
 
@@ -104,7 +96,7 @@ void serve(vgpu::NodeState& node, Request request) {
     return act_on({}, request);
   for (;;) {
     reach_driver(node);
-    act_on(open_gpus(node, request.ids), request);
+    act_on(open_gpus(node, request.ids, request.action == Action::kReset), request);
     if (!request.interval || std::fflush(stdout) != 0) return;
     std::this_thread::sleep_for(*request.interval);
     request.has_header = false;

@@ -109,7 +109,7 @@ class UserCommand final : public Workload {
     write_job_env(at, job_env);
 
     if (has_virtual_gpus(hardware)) {
-      for (const char* name : {"nvidia-smi", "gpu-test"})
+      for (const char* name : {"nvidia-smi", "gpu-summary", "gpu-test"})
         at.files.link(command_tool(name), at.files.seen + node_path::kPrograms + "/node-tool");
     }
     if (const PyTorch* pytorch = pytorch_on_path(spec(), has_virtual_gpus(hardware)))

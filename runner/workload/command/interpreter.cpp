@@ -69,7 +69,8 @@ std::optional<PyTorch> pytorch_for(const std::string& program,
 
 void check_program(const std::string& program, const PyTorch* first, bool is_virtual) {
   const bool is_bare = program.find('/') == std::string::npos;
-  if (is_virtual && (program == "nvidia-smi" || program == "gpu-test")) return;
+  if (is_virtual && (program == "nvidia-smi" || program == "gpu-summary" || program == "gpu-test"))
+    return;
   if (first != nullptr && is_bare &&
       (is_launcher_name(program) || find_program(first->python.parent_path() / program)))
     return;

@@ -70,7 +70,8 @@ Result nvmlDeviceGetMaxPcieLinkWidth(Device device, unsigned* lanes) {
 }
 
 Result nvmlDeviceGetTopologyCommonAncestor(Device first, Device second, int* level) {
-  constexpr int kOneSwitch = 10, kHostBridge = 30;
+  constexpr int kOneSwitch = 10;
+  constexpr int kHostBridge = 30;
   const int between_two = NodeState::of_this_node().has_fabric() ? kOneSwitch : kHostBridge;
   return answer_for_pair(first, second, level, first == second ? 0 : between_two);
 }

@@ -55,5 +55,6 @@ answers = {
     "gpustat": json.loads(printed_by(sys.executable, "-m", "gpustat", "--json"))["gpus"],
     "nvitop": printed_by(sys.executable, "-m", "nvitop", "--once", "--ascii"),
     "nvidia-smi": printed_by("nvidia-smi"),
+    "gpu-summary": printed_by("gpu-summary"),
 }
 print(json.dumps(answers))

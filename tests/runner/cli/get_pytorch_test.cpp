@@ -200,8 +200,8 @@ TEST_F(GetPyTorch, AnOldDriverIsOneOfTheMajorReleaseBeforeTheWheels) {
     activate(name, "2.11.0", cuda);
     return job({"nvidia-smi"}, {"--seed", "1"}, "driver-too-old");
   };
-  EXPECT_THAT(driver("thirteen", "'13.0'"), HasSubstr("serves CUDA up to 12."));
-  EXPECT_THAT(driver("twelve", "'12.8'"), HasSubstr("serves CUDA up to 11."));
+  EXPECT_THAT(driver("thirteen", "'13.0'"), HasSubstr("CUDA Version: 12."));
+  EXPECT_THAT(driver("twelve", "'12.8'"), HasSubstr("CUDA Version: 11."));
 }
 
 TEST_F(GetPyTorch, SaysWhatItLacksBeforeItFetches) {

@@ -44,7 +44,7 @@ TEST_F(Live, AHungJobStaysHungAndTheRealToolsShowIt) {
               AllOf(ContainsRegex("12 +all-gather of 1 +completed +0 1 2 3\n"),
                     ContainsRegex("13 +all-reduce of [0-9]+ +pending +0 1 3\n")));
   EXPECT_THAT(output_of(out, "on node1 nvidia-smi"),
-              ContainsRegex(R"(on GPU 1: pid [0-9]+ \(train\) holds 3)"));
+              ContainsRegex(" 1 +N/A +N/A +[0-9]+ +C .*/train +[0-9]+MiB"));
   EXPECT_THAT(output_of(out, "on node1 ping -c 1 node0"), HasSubstr("1 received"));
   EXPECT_THAT(output_of(out, "on node1 exit 7"), HasSubstr("exit code 7"));
 }

@@ -72,11 +72,11 @@ TEST_F(VirtualCommand, WithAutoNothingVirtualReachesTheCommand) {
 
 TEST_F(VirtualCommand, NvidiaSmiRefusesWhatItDoesNotModel) {
   attempt({"healthy", "--nodes", "1"},
-          "nvidia-smi -L; nvidia-smi topo -m || echo refused;"
+          "nvidia-smi -L; nvidia-smi dmon || echo refused;"
           "nvidia-smi --query-gpu=memory.totl --format=csv || echo refused");
-  EXPECT_THAT(log_of("node0"), AllOf(HasSubstr("GPU 1: Virtual A100 (UUID: GPU-"),
-                                     HasSubstr("[-i INDEX,...]\nrefused\n"),
-                                     HasSubstr("did you mean 'memory.total'?")));
+  EXPECT_THAT(log_of("node0"),
+              AllOf(HasSubstr("GPU 1: Virtual A100 (UUID: GPU-"), HasSubstr("for help.\nrefused\n"),
+                    HasSubstr("did you mean 'memory.total'?")));
 }
 
 TEST_F(VirtualCommand, AFlawShowsAfterTheJobsFirstStepsAndItsFixCures) {
