@@ -83,6 +83,12 @@ void Cluster::cause_outages(int step) {
     } else {
       nodes_->cause_outage(node, node.outage->kind);
     }
+    if (node.outage->kind == Outage::kPowerOff && world_.fabric.kind != Fabric::kEthernet) {
+      const auto survivor =
+          std::ranges::find_if(world_.nodes, [&](const Node& each) { return is_up(each); });
+      if (survivor != world_.nodes.end())
+        execute(*survivor, fmt::format("exec lose-links {}", node.index));
+    }
     if (node.outage->kind == Outage::kCableOut) note_in_kernel_log(node, {"eth0: carrier lost"});
     node.outage.reset();
   }

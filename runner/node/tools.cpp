@@ -105,6 +105,19 @@ void break_link(const Strings& arguments) {
   });
 }
 
+// For another node, which has lost its power.
+void lose_links(const Strings& arguments) {
+  const vgpu::NodeState& here = vgpu::NodeState::of_this_node();
+  if (arguments.size() != 1 || !here.has_fabric())
+    throw BadInput("usage, on a node with a fabric: lose-links NODE_NUMBER");
+  const int node =
+      parse_integer("the node", arguments[0], 0, vgpu::FabricState::of_this_cluster().nodes - 1);
+  for (int index = 0; index < here.adapter_count; ++index) {
+    vgpu::change_adapter({node, index},
+                         [](vgpu::Adapter& adapter) { adapter.condition.has_signal = false; });
+  }
+}
+
 // A launcher that is killed leaves its workers behind.
 void end_job(const Strings& /*arguments*/) {
   for (const ProcessInfo& each : processes_of_the_job()) kill(each.pid, SIGKILL);
@@ -136,6 +149,7 @@ std::optional<int> run_tool(std::string_view name, const Strings& arguments) {
       {"node-pids", show_pids},
       {"signal-rank", signal_rank},
       {"break-link", break_link},
+      {"lose-links", lose_links},
       {"end-job", end_job},
       {"dial", dial},
       {"interfaces", show_interfaces},

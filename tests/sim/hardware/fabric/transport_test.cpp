@@ -50,6 +50,15 @@ TEST(Verbs, RetryThroughAFlapAndGiveUpOnALongOne) {
       "8\n");
 }
 
+TEST(Verbs, FindNoLinkToANodeThatHasLostItsPower) {
+  World world = world_with(Fabric::kInfiniBand, {2, 1}, 2);
+  world.nodes[1].outage = {Outage::kPowerOff, 1};
+  Deployment cluster(world, {});
+  EXPECT_EQ(output_on(cluster, 0, "iblinkinfo --switches-only | grep -c Down/"), "0\n");
+  cluster.cause_outages(1);
+  EXPECT_EQ(output_on(cluster, 0, "iblinkinfo --switches-only | grep -c Down/"), "2\n");
+}
+
 TEST(Verbs, CrossRoceOnlyByTheRoutableGid) {
   const Deployment cluster(world_with(Fabric::kRoce), {});
   EXPECT_THAT(between_nodes(cluster, "ib_write_bw -F -n 10 -x 3"), HasSubstr("BW average"));
