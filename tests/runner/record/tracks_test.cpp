@@ -17,7 +17,7 @@ Strings ids_of(const std::vector<Selection>& drills) {
 TEST(Tracks, EachHoldsSingleFaultsInAnOrderThatTheSeedPicks) {
   EXPECT_THAT(names_of(all_tracks(), &Track::id),
               ElementsAre("first-week", "networking", "memory-and-tuning", "numerics", "hardware",
-                          "pytorch"));
+                          "fabric", "pytorch"));
   for (const Track& track : all_tracks()) {
     SCOPED_TRACE(track.id);
     const Platform platform{
