@@ -77,8 +77,10 @@ class CommandServer {
       return answer("(not asked: the ranks never completed a communicator)\n");
 
     std::vector<Task> tasks;
-    if (const Node& peer = call.peer(result_.world); tool.needs_server && cluster_.is_up(peer))
+    if (const Node& peer = call.peer(result_.world); tool.needs_server && cluster_.is_up(peer)) {
       tasks.push_back(cluster_.task(peer, call.server_script(number)));
+      tasks.back().on_exit = [](ExitStatus /*status*/, const std::string& /*output*/) {};
+    }
     Task task = cluster_.task(node, "exec timeout -s INT -k 1 5 sh -c " + shell_quoted(script));
     task.on_exit = [=](ExitStatus status, const std::string& output) {
       answer(output.substr(0, kMostOutput) +

@@ -35,8 +35,8 @@ struct AdapterCondition {
   }
 };
 
-// With the numbers that verbs and the subnet manager use.
-enum class PortState { kDown = 1, kInitializing = 2, kActive = 4 };
+// With the numbers that verbs and the subnet manager use. The first is for requests only.
+enum class PortState { kUnchanged = 0, kDown = 1, kInitializing = 2, kActive = 4 };
 
 // All are added to atomically, by whichever process moves the traffic.
 struct PortCounters {
