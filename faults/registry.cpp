@@ -297,7 +297,7 @@ const std::vector<Fault>& all_faults() {
      kNeedsVirtual, nullptr, {"NVLink and its counters.", kXid.staged}},
     {"pcie-degraded", {"rank", "lanes", "generation"}, pcie_degraded,
      "Trains the PCIe link of that rank's GPU below 16 lanes, or below generation 4",
-     kNeedsVirtual, nullptr,
+     {{kMetrics, kVirtualGpus}}, nullptr,
      {.modelled = "The PCIe link, and the time that it adds to each collective."}},
     {"gsp-timeout", {"rank", "after_collectives"}, gsp_timeout,
      "Has that rank's GPU stop answering, after this many collectives",

@@ -1,5 +1,6 @@
 // A GPU that is badly seated trains its PCIe link with fewer lanes, or at an older generation. Its
-// traffic to the adapter is slower on the modelled clock; nothing is staged.
+// traffic to the adapter is slower on the modelled clock only, so the job must report that clock;
+// nothing is staged.
 #include <fmt/format.h>
 
 #include "faults/mechanism.h"
