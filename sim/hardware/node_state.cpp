@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <climits>
 #include <csignal>
 #include <cstdlib>
@@ -18,7 +19,13 @@
 
 namespace rankdrill::vgpu {
 
-bool ProcessMemory::is_live() const { return pid > 0 && kill(pid, 0) == 0; }
+bool ProcessMemory::is_live() const {
+  if (pid <= 0 || kill(pid, 0) != 0) return false;
+  if (pid == getpid()) return true;
+  // A process that has ended keeps its pid until its parent reaps it, but has no program any more.
+  const std::string program = fmt::format("/proc/{}/exe", pid);
+  return access(program.c_str(), F_OK) == 0 || errno != ENOENT;
+}
 
 std::int64_t GpuState::used() const {
   std::int64_t bytes = 0;
