@@ -11,6 +11,7 @@ enum SubnetAttribute {
   kNodeInfo = 0x11,
   kSwitchInfo = 0x12,
   kPortInfo = 0x15,
+  kSubnetManagerInfo = 0x20,
   kMellanoxPortInfo = 0xff90,
 };
 constexpr Field kPhysicalState = {264, 4};
@@ -82,12 +83,27 @@ Status answer_about_port(const Query& query) {
   return status;
 }
 
+// For sminfo. The subnet manager is behind the first node's first adapter.
+Status answer_about_manager(const Query& query) {
+  constexpr std::uint64_t kMaster = 3;
+  constexpr std::int64_t kSecondNs = 1'000'000'000;
+  const FabricState& fabric = FabricState::of_this_cluster();
+  if (!fabric.has_subnet_manager || query.entry.guid() != Port{}.guid())
+    return kUnsupportedAttribute;
+  query.data.set({0, 64}, query.entry.guid());
+  // Its count of activity, which rises for as long as it lives.
+  query.data.set({128, 32}, (steady_ns() - fabric.built_at_ns) / kSecondNs);
+  query.data.set({164, 4}, kMaster);
+  return kAnswered;
+}
+
 }  // namespace
 
 Status answer_as_subnet_agent(const Query& query) {
   if (query.attribute == kPortInfo) return answer_about_port(query);
   if (query.sets) return kUnsupportedAttribute;
   query.data.clear();
+  if (query.attribute == kSubnetManagerInfo) return answer_about_manager(query);
   if (query.attribute == kNodeDescription) {
     std::ranges::copy(query.entry.description(), query.data.bytes().begin());
   } else if (query.attribute == kNodeInfo) {
