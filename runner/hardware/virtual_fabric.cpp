@@ -20,8 +20,8 @@ namespace {
 constexpr std::array kVerbsTools = {"ibv_devices",  "ibv_devinfo", "ibv_rc_pingpong",
                                     "ib_write_bw",  "ib_read_bw",  "ib_send_bw",
                                     "ib_write_lat", "ib_read_lat", "ib_send_lat"};
-constexpr std::array kManagementTools = {"ibstat",     "perfquery",     "ibportstate",  "smpquery",
-                                         "iblinkinfo", "ibnetdiscover", "ibqueryerrors"};
+constexpr std::array kManagementTools = {"ibstat",     "perfquery",     "ibportstate",   "smpquery",
+                                         "iblinkinfo", "ibnetdiscover", "ibqueryerrors", "sminfo"};
 
 vgpu::FabricState switches_of(const World& world) {
   const int nodes = world.layout.cluster_nodes();
