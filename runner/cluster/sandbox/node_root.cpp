@@ -108,9 +108,10 @@ void replace_devices() {
 
 void add_system_shares(std::vector<HostFile>& shares) {
   shares.push_back({libexec_folder(), node_path::kPrograms});
-  for (const char* path : {"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives",
-                           "/etc/iproute2", "/etc/ld.so.cache", "/etc/protocols", "/dev/null",
-                           "/dev/zero", "/dev/random", "/dev/urandom", "/dev/tty"}) {
+  for (const char* path :
+       {"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/iproute2",
+        "/etc/infiniband-diags/error_thresholds", "/etc/ld.so.cache", "/etc/protocols", "/dev/null",
+        "/dev/zero", "/dev/random", "/dev/urandom", "/dev/tty"}) {
     if (fs::exists(path)) shares.push_back({path, path});
   }
 }
