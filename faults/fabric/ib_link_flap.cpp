@@ -12,9 +12,9 @@ std::string ib_link_flap(World& world, const Arguments& arguments) {
   vgpu::AdapterCondition& adapter = node.adapters[0];
   adapter.flap_after_kib = arguments.integer("after_kib", 64, 1 << 24);
   adapter.flap_ms = arguments.integer("down_ms", 1, 60'000);
-  return fmt::format("The link of mlx5_0 on {} was made to drop for {} ms after every {} it sent.",
-                     node.name, adapter.flap_ms,
-                     format_bytes(std::int64_t{1024} * adapter.flap_after_kib));
+  return fmt::format(
+      "The link of mlx5_0 on {} was made to drop for {:.2f} s after every {} it sent.", node.name,
+      adapter.flap_ms / 1000.0, format_bytes(std::int64_t{1024} * adapter.flap_after_kib));
 }
 
 }  // namespace rankdrill::faults

@@ -1,6 +1,7 @@
 #include "runner/hardware/virtual_fabric.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -47,6 +48,16 @@ vgpu::Adapter as_it_starts(const vgpu::AdapterCondition& condition, const Fabric
   return adapter;
 }
 
+// The adapter takes a soft limit that equals the hard one for no limit, so a fault's must be lower.
+void check_locked_memory(int kib) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_max > rlim_t{1024} * kib) return;
+  throw CannotRun(fmt::format(
+      "this drill lowers the limit on locked memory to {} KiB, and yours is already {} KiB; "
+      "raise memlock in /etc/security/limits.conf, or give Docker --ulimit memlock=-1",
+      kib, limit.rlim_max / 1024));
+}
+
 // Each is the host's own program, with our library preloaded in front of rdma-core's.
 void wrap_tools(const NodeFiles& files) {
   const std::string libraries =
@@ -81,8 +92,16 @@ bool has_fabric_tools() try {
   return false;
 }
 
+void lift_limit_on_locked_memory() {
+  rlimit limit{};
+  getrlimit(RLIMIT_MEMLOCK, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_MEMLOCK, &limit);
+}
+
 void install_fabric(const World& world, const Node& node, const NodeFiles& files,
                     vgpu::NodeState state) {
+  if (node.locked_memory_kib) check_locked_memory(*node.locked_memory_kib);
   state.fabric = world.fabric.kind;
   state.adapter_count = world.fabric.adapters_per_node;
   for (const auto& [index, condition] : node.adapters)

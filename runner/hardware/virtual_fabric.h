@@ -11,6 +11,9 @@ namespace rankdrill {
 void check_fabric_tools();
 bool has_fabric_tools();
 
+// For this process, and so for the nodes that it starts. Their adapters would enforce a soft limit.
+void lift_limit_on_locked_memory();
+
 // For a world that has a fabric. `state` has the node's GPUs, and is written with its adapters.
 void install_fabric(const World& world, const Node& node, const NodeFiles& files,
                     vgpu::NodeState state);

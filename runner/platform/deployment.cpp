@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "runner/hardware/virtual_fabric.h"
 #include "runner/node/rank_tools.h"
 #include "runner/workload/job_environment.h"
 #include "sim/node_paths.h"
@@ -19,6 +20,7 @@ constexpr const char* kBuiltMark = "/run/built";
 
 NodeRequest request_nodes(const World& world, const Platform& platform, NodeRequest request) {
   platform.check_memory(world);
+  if (world.fabric.kind != Fabric::kEthernet) lift_limit_on_locked_memory();
   platform.hardware->add_to(request);
   return request;
 }

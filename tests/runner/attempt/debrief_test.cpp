@@ -70,7 +70,7 @@ TEST(Debrief, ForACommandTellsOfNothingThatOnlyTheBuiltInJobHas) {
   const auto commands_for = [](const Plan& plan) {
     const bool is_virtual = needs_of_faults(plan).has(Capability::kVirtualGpus);
     const Platform platform = command_platform(is_virtual ? "virtual" : "own");
-    Strings commands = names_of(diagnostics(platform.offers()), &Diagnostic::name);
+    Strings commands = names_of(diagnostics(platform.offers(plan.world)), &Diagnostic::name);
     commands.insert(commands.end(), {"status", "errors", "logs", "search", "dmesg"});
     return commands;
   };

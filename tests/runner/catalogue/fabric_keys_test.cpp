@@ -63,7 +63,7 @@ TEST(FabricKeys, RealGpusGetEthernetWhereThatWillDoAndARefusalOtherwise) {
 TEST(FabricKeys, AFixForOneFabricIsOfferedOnlyThere) {
   const Scenario healthy = builtin_scenario("healthy").value();
   EXPECT_EQ(healthy.plan(1, {.fabric = Fabric::kInfiniBand}).fixes.size() + 1,
-            healthy.plan(1, {}).fixes.size());
+            healthy.plan(1, {.fabric = Fabric::kEthernet}).fixes.size());
 }
 
 using FabricCli = CliTest;

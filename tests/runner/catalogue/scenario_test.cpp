@@ -164,12 +164,13 @@ TEST(Scenarios, EachIsFiledUnderItsFamilyAndPlansOnAnySeedAndLayout) {
     EXPECT_EQ(scenario.file.stem(), scenario.id);
     EXPECT_EQ(scenario.file.parent_path().filename(),
               scenario.plan(1, {}).next ? "compound" : scenario.cause->family);
-    for (Seed seed = 0; seed < 6; ++seed) {
-      const bool tuned = read_file(scenario.file).find("needs.ranks") != std::string::npos;
-      EXPECT_NO_THROW(
-          scenario.plan(UINT32_MAX - seed, tuned ? Layout{} : Layout{Layout::kMostNodes, 2}))
-          << scenario.id;
-    }
+    const std::string text = read_file(scenario.file);
+    const bool is_tuned = text.find("needs.ranks") != std::string::npos;
+    const bool needs_one_leaf = text.find("use-one-leaf") != std::string::npos;
+    const Layout largest =
+        is_tuned ? Layout{} : Layout{needs_one_leaf ? 15 : Layout::kMostNodes, 2};
+    for (Seed seed = 0; seed < 6; ++seed)
+      EXPECT_NO_THROW(scenario.plan(UINT32_MAX - seed, largest)) << scenario.id;
   }
 }
 

@@ -1,4 +1,6 @@
 // The virtual adapter's reliable connections, through the programs of perftest and rdma-core.
+#include <sys/resource.h>
+
 #include "tests/sim/hardware/fabric/with_fabric.h"
 
 namespace rankdrill {
@@ -73,6 +75,15 @@ TEST(Verbs, CountRegisteredMemoryAgainstTheLimit) {
   world.nodes[0].locked_memory_kib = 32;
   const Deployment cluster(world, {});
   EXPECT_THAT(between_nodes(cluster, "ib_write_bw -F -n 10"), HasSubstr("Couldn't allocate MR"));
+}
+
+TEST(Verbs, AreNotHeldToTheUsersOwnSoftLimit) {
+  rlimit limit{};
+  ASSERT_EQ(getrlimit(RLIMIT_MEMLOCK, &limit), 0);
+  limit.rlim_cur = 16 << 10;
+  ASSERT_EQ(setrlimit(RLIMIT_MEMLOCK, &limit), 0);
+  const Deployment cluster(world_with(Fabric::kInfiniBand), {});
+  EXPECT_THAT(between_nodes(cluster, "ib_write_bw -F -n 10"), HasSubstr("BW average"));
 }
 
 TEST(Verbs, RefuseWhatTheyLackWithoutCrashing) {
