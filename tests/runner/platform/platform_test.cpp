@@ -41,10 +41,16 @@ TEST(Platform, EveryCapabilityIsOfferedByOneAxisAlone) {
     hardware = hardware | each.make({each.name})->offers();
   for (const ClusterEntry& each : all_cluster_types())
     clusters = clusters | each.make({each.name})->offers();
+  // A fabric comes with the world that is built.
+  World world({}, 1);
+  world.fabric.kind = Fabric::kInfiniBand;
+  const Platform platform;
   for (int number = 0; number < static_cast<int>(Capability::kCount); ++number) {
     const auto each = static_cast<Capability>(number);
-    EXPECT_THAT((std::array{workloads.has(each), hardware.has(each), clusters.has(each)}),
-                testing::Contains(true).Times(1))
+    const bool is_the_worlds = platform.offers(world).has(each) && !platform.offers(each);
+    EXPECT_THAT(
+        (std::array{workloads.has(each), hardware.has(each), clusters.has(each), is_the_worlds}),
+        testing::Contains(true).Times(1))
         << number;
     EXPECT_EQ(workloads.has(each), kWorkloadCapabilities.has(each)) << number;
   }

@@ -80,7 +80,7 @@ TEST_F(ScheduleTest, ANewLearnerStartsWithEasyOnesAndInTimeMeetsThemAll) {
 
   for (int learner = 0; learner < 10; ++learner) {
     History history;
-    while (history.size() < 150) play(history);
+    while (history.size() < all_causes().size() * 5 / 2) play(history);
     EXPECT_EQ(Mastery(history).seen().size(), all_causes().size());
   }
 }

@@ -107,7 +107,7 @@ TEST_F(CourseTest, TracksAreListedWithoutTheirAnswers) {
   EXPECT_THAT(rankdrill({"list", "--tracks"}).out,
               AllOf(HasSubstr("First week on call (10 drills)"), Not(HasSubstr("gpu-oom"))));
   const auto json = nlohmann::json::parse(rankdrill({"list", "--tracks", "--json"}).out);
-  EXPECT_EQ(json.size(), 6);
+  EXPECT_EQ(json.size(), 7);
   EXPECT_EQ(json[0]["id"], "first-week");
 }
 
