@@ -23,7 +23,8 @@ class Loopback : public CliTest {
 };
 
 TEST_F(Loopback, IsWhatAutoFallsBackToWithoutUserNamespaces) {
-  const Result result = without_namespaces({"run", "firewall-master-port", "--json"});
+  const Result result =
+      without_namespaces({"run", "firewall-master-port", "--fabric", "ethernet", "--json"});
   ASSERT_TRUE(result.status.ok()) << result.err;
   EXPECT_EQ(nlohmann::json::parse(result.out)["cluster"], "loopback");
   EXPECT_THAT(result.err, HasSubstr("in loopback nodes (this machine allows no sandbox"));
