@@ -70,7 +70,7 @@ JobRequest RoomJobs::request_for(const JobQueue::Key& key, const fs::path& folde
           .run = run,
           .nodes = room.state.nodes,
           .gpus_per_node = room.state.gpus_per_node,
-.fabric = room.state.fabric,
+          .fabric = room.state.fabric,
           .level = room.state.level,
           .platform = platform,
           .folder = folder,

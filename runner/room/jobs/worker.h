@@ -29,8 +29,8 @@ struct JobRequest {
   std::string folder;
   bool hands_over_answer = false;  // In its result, and not in answer.json.
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRequest, source, incident, run, nodes, gpus_per_node, fabric, level,
-                                   platform, folder, hands_over_answer)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRequest, source, incident, run, nodes, gpus_per_node, fabric,
+                                   level, platform, folder, hands_over_answer)
 
 struct JobResult {
   bool ran = false;  // There is a run folder.

@@ -7,7 +7,11 @@
 namespace rankdrill::vgpu::umad {
 namespace {
 
-enum PerformanceAttribute { kClassPortInfo = 0x1, kPortCounters = 0x12, kPortCountersExtended = 0x1d };
+enum PerformanceAttribute {
+  kClassPortInfo = 0x1,
+  kPortCounters = 0x12,
+  kPortCountersExtended = 0x1d
+};
 constexpr Field kPortSelect = {8, 8};
 
 struct Counter {
