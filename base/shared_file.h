@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
+#include <cerrno>
 #include <string_view>
+#include <system_error>
 #include <type_traits>
 
 #include "base/files.h"
@@ -26,7 +28,8 @@ T* map_shared(const fs::path& path) {
   if (fs::file_size(path, absent) != sizeof(T)) return nullptr;
   void* memory = mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED,
                       open_file(path, O_RDWR).get(), 0);
-  checked(memory == MAP_FAILED ? -1 : 0, "cannot map " + path.string());
+  if (memory == MAP_FAILED)
+    throw std::system_error(errno, std::generic_category(), "cannot map " + path.string());
   return static_cast<T*>(memory);
 }
 

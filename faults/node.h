@@ -79,19 +79,19 @@ struct Node {
   std::string address;
   int first_rank = kNoRank;
   bool is_drained = false;  // No job is to be put on it.
+  bool has_docker_bridge = false;
 
   std::vector<NetworkLink> links = std::vector<NetworkLink>(1);
-  std::vector<PortRule> firewall;  // The first rule that matches decides.
-  bool has_docker_bridge = false;
+  std::vector<PortRule> firewall;       // The first rule that matches decides.
   std::set<std::string> unknown_hosts;  // Nodes that its hosts file leaves out.
 
   Environment environment;                          // Shared by the node's ranks.
   std::map<std::string, std::string> own_settings;  // Where its copy differs from the job's.
   Nccl nccl = kTheJobs;
+  bool has_verbs_library = true;
   bool ignores_local_rank = false;  // Its launch script gives every rank GPU 0.
   std::optional<int> open_file_limit;
   std::optional<int> locked_memory_kib;
-  bool has_verbs_library = true;
 
   std::set<std::string> absent_data;   // Files of the dataset that this node lacks.
   std::set<std::string> stalled_data;  // Those whose storage never answers.

@@ -18,7 +18,8 @@ PortState state_of(const Adapter& adapter) {
 
 PortReadings readings_of(const NodeState& node, int adapter) {
   constexpr int kNoLid = 0xffff;
-  constexpr std::uint32_t kInfiniBandCapabilities = 0xa651e848, kRoceCapabilities = 0x00010000;
+  constexpr std::uint32_t kInfiniBandCapabilities = 0xa651e848;
+  constexpr std::uint32_t kRoceCapabilities = 0x00010000;
   const Adapter& own = node.adapters.at(adapter);
   PortReadings now{.state = state_of(own),
                    .physical_state = PhysicalState::kLinkUp,

@@ -73,7 +73,7 @@ void count_symbol_errors(Adapter& receiver, std::int64_t bytes) {
 void wear_cable(Port port, std::int64_t bytes) {
   const std::int64_t limit = std::int64_t{1024} * port.adapter().condition.flap_after_kib;
   if (limit == 0 || port.node != NodeState::of_this_node().index) return;
-  if ((std::atomic_ref(port.adapter().bytes_since_flap) += bytes) < limit) return;
+  if (std::atomic_ref(port.adapter().bytes_since_flap).fetch_add(bytes) + bytes < limit) return;
   announce_if_changed(port);
   change_adapter(port, [limit](Adapter& adapter) {
     if (adapter.bytes_since_flap < limit) return;  // Another process has seen to it.
