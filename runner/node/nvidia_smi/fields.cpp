@@ -38,6 +38,8 @@ std::string query_time(const Gpu& /*gpu*/) {
   return fmt::format("{:%Y/%m/%d %H:%M:%S}.{:03}", fmt::localtime(now / 1000), now % 1000);
 }
 
+// The analyzer loses track of a std::function that is built inside a list.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
 Fields identity_fields() {
   return {
       {{"timestamp"}, "", query_time},
@@ -226,6 +228,7 @@ Fields repair_fields() {
       {{"remapped_rows.histogram.none"}, "", always(0), kAsked},
   };
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 }  // namespace
 

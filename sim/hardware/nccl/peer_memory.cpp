@@ -50,6 +50,7 @@ cudaError_t export_block(cudaIpcMemHandle_t* handle, void* start) {
 cudaError_t import_block(void** out, cudaIpcMemHandle_t handle, unsigned /*flags*/) {
   return on_current_device([&](Context& context) {
     const Descriptor file(open(static_cast<char*>(handle.reserved), O_RDWR | O_CLOEXEC));
+    if (file.get() < 0) return cudaErrorMapBufferObjectFailed;
     const auto bytes = static_cast<std::size_t>(lseek(file.get(), 0, SEEK_END));
     void* const pages = map_file(nullptr, bytes, file);
     if (pages == nullptr) return cudaErrorMapBufferObjectFailed;

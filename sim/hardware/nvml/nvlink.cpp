@@ -44,7 +44,8 @@ Result nvmlDeviceGetNvLinkRemoteDeviceType(Device device, unsigned link, int* ty
 }
 
 Result nvmlDeviceGetNvLinkRemotePciInfo_v2(Device device, unsigned link, PciInfo* info) {
-  constexpr unsigned kFirstSwitchBus = 0x80, kNvSwitch = 0x1af110de;
+  constexpr unsigned kFirstSwitchBus = 0x80;
+  constexpr unsigned kNvSwitch = 0x1af110de;
   return query_link(device, link, info,
                     [&] { return pci_info(kFirstSwitchBus + link / 2, kNvSwitch); });
 }

@@ -73,7 +73,8 @@ Status answer_as_performance_agent(const Query& query) {
   if (query.attribute == kPortCountersExtended)
     return answer_with_counters(query, kExtendedCounters);
   if (query.attribute != kClassPortInfo) return kUnsupportedAttribute;
-  constexpr std::uint64_t kHasWideCountersAndXmitWait = 0x1200, kHasWideErrorCounters = 0x2;
+  constexpr std::uint64_t kHasWideCountersAndXmitWait = 0x1200;
+  constexpr std::uint64_t kHasWideErrorCounters = 0x2;
   query.data.clear();
   query.data.set({0, 16}, 0x0101);  // The versions.
   query.data.set({16, 16}, kHasWideCountersAndXmitWait);

@@ -31,7 +31,10 @@ void write_node_info(const Place& entry, const Bits& data) {
 }
 
 void write_port_info(const Place& place, int entry_port, const Bits& data) {
-  constexpr std::uint64_t kAllWidths = 19, kUpToQdr = 7, kUpToHdr = 7, kMtu4096 = 5;
+  constexpr std::uint64_t kAllWidths = 19;
+  constexpr std::uint64_t kUpToQdr = 7;
+  constexpr std::uint64_t kUpToHdr = 7;
+  constexpr std::uint64_t kMtu4096 = 5;
   constexpr std::uint64_t kHas2xAndHdr = 0x30;
   // From FDR on, a speed is in a field of its own, and the first field says QDR.
   constexpr std::array<std::uint64_t, 5> kExtendedSpeeds = {0, 0, 1, 2, 4};

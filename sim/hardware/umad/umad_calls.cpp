@@ -61,8 +61,12 @@ bool answer_as_subnet_administrator(const Bits& datagram) {
 
 // Returns whether anything answers.
 bool answer_in_place(Port own, int lid, std::span<std::uint8_t> bytes) {
-  constexpr std::size_t kData = 64, kSubnetDataBytes = 64, kFirstExit = 129, kMostHops = 63;
-  constexpr std::uint64_t kSet = 0x02, kGetResponse = 0x81;
+  constexpr std::size_t kData = 64;
+  constexpr std::size_t kSubnetDataBytes = 64;
+  constexpr std::size_t kFirstExit = 129;
+  constexpr std::size_t kMostHops = 63;
+  constexpr std::uint64_t kSet = 0x02;
+  constexpr std::uint64_t kGetResponse = 0x81;
   const Bits datagram(bytes);
   const std::uint64_t kind = datagram.get({8, 8});
   const bool starts_here = kind == kDirected && (lid == kPermissiveLid || lid == 0);

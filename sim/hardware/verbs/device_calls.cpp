@@ -47,6 +47,7 @@ int describe_port(ibv_context* context, std::uint8_t number, ibv_port_attr* out,
   if (port.adapter().condition.has_failed) return EIO;
   const PortReadings now = readings_of(port);
   const bool is_roce = NodeState::of_this_node().fabric == Fabric::kRoce;
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the MTUs are set below.
   ibv_port_attr all{};
   all.state = static_cast<ibv_port_state>(now.state);
   all.phys_state = static_cast<std::uint8_t>(now.physical_state);

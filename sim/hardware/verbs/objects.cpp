@@ -40,7 +40,8 @@ LockedMemory::LockedMemory(std::size_t bytes) {
   bytes_ = (bytes + page - 1) / page * page;
   rlimit limit{};
   getrlimit(RLIMIT_MEMLOCK, &limit);
-  if ((locked_bytes += bytes_) <= limit.rlim_cur || limit.rlim_cur == limit.rlim_max) return;
+  const std::size_t locked = locked_bytes += bytes_;
+  if (locked <= limit.rlim_cur || limit.rlim_cur == limit.rlim_max) return;
   locked_bytes -= bytes_;
   throw std::system_error(ENOMEM, std::generic_category());
 }

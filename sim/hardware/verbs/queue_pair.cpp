@@ -3,6 +3,7 @@
 
 #include <endian.h>
 
+#include <unistd.h>
 #include <atomic>
 
 #include "sim/hardware/fabric/port_readings.h"
@@ -21,6 +22,7 @@ std::uint32_t vendor_error_of(ibv_wc_status status) {
 }  // namespace
 
 QueuePair::QueuePair(ibv_pd* domain, const ibv_qp_init_attr& wanted)
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the type is set below.
     : ibv_qp_ex{},
       port_(OpenDevice::of(domain->context).port),
       initial_(wanted),
@@ -33,10 +35,11 @@ QueuePair::QueuePair(ibv_pd* domain, const ibv_qp_init_attr& wanted)
   qp_base.qp_num = ++std::atomic_ref(port_.adapter().last_pair_number);
   qp_base.qp_type = IBV_QPT_RC;
   attributes_.cap = wanted.cap;
+  socket_file_ = socket_file(port_, qp_base.qp_num);
   listener_ = listen_as(port_, qp_base.qp_num);
 }
 
-QueuePair::~QueuePair() { stop_listening(port_, qp_base.qp_num); }
+QueuePair::~QueuePair() { unlink(socket_file_.c_str()); }
 
 // The RoCE fabric is routed, so only RoCE v2 between IPv4 addresses crosses it. The kernel looks a
 // v2 peer up at once. A v1 peer's address is taken on trust, and its packets go nowhere.

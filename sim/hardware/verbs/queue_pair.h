@@ -11,6 +11,7 @@
 #include <deque>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -80,8 +81,10 @@ class QueuePair : public ibv_qp_ex {
 
   Port port_;
   ibv_qp_init_attr initial_;
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): a new pair has no MTU.
   ibv_qp_attr attributes_{};
   LockedMemory locked_;
+  std::string socket_file_;
   Descriptor listener_, to_peer_, from_peer_;
   std::optional<Route> route_;  // Nothing if its address leads nowhere.
   bool is_peer_gone_ = false, is_socket_full_ = false, has_new_sockets_ = true;

@@ -44,8 +44,8 @@ Descriptor listen_as(Port port, std::uint32_t pair_number) {
   return socket;
 }
 
-void stop_listening(Port port, std::uint32_t pair_number) {
-  unlink(static_cast<const char*>(address_of(port, pair_number).sun_path));
+std::string socket_file(Port port, std::uint32_t pair_number) {
+  return static_cast<const char*>(address_of(port, pair_number).sun_path);
 }
 
 Descriptor connect_to(Port port, std::uint32_t pair_number) {
@@ -76,7 +76,8 @@ Transfer receive_packet(const Descriptor& socket, Packet& packet) {
 // NCCL watches a late word of a small write, and then trusts the earlier ones. So those land a
 // whole word at a time, in order.
 void place(std::byte* to, std::span<const std::byte> bytes) {
-  constexpr std::size_t kMostOrderedBytes = 1024, kWord = sizeof(std::uint64_t);
+  constexpr std::size_t kMostOrderedBytes = 1024;
+  constexpr std::size_t kWord = sizeof(std::uint64_t);
   const bool is_in_words = (reinterpret_cast<std::uintptr_t>(to) | bytes.size()) % kWord == 0;
   if (bytes.size() > kMostOrderedBytes || !is_in_words) {
     std::memcpy(to, bytes.data(), bytes.size());

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include "base/files.h"
 #include "sim/hardware/fabric/fabric.h"
@@ -35,7 +36,8 @@ enum class Transfer { kDone, kMustWait, kPeerGone };
 
 // None of these blocks. The first throws std::system_error.
 Descriptor listen_as(Port port, std::uint32_t pair_number);
-void stop_listening(Port port, std::uint32_t pair_number);
+// The listener is to remove it.
+std::string socket_file(Port port, std::uint32_t pair_number);
 // Not open if nobody listens there.
 Descriptor connect_to(Port port, std::uint32_t pair_number);
 Transfer send_packet(const Descriptor& socket, const PacketHeader& header,
