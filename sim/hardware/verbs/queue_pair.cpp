@@ -2,8 +2,8 @@
 #include "sim/hardware/verbs/queue_pair.h"
 
 #include <endian.h>
-
 #include <unistd.h>
+
 #include <atomic>
 
 #include "sim/hardware/fabric/port_readings.h"
