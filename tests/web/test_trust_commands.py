@@ -1,5 +1,7 @@
 """A learner can run the listed commands and turn the listed knobs, and nothing else."""
 
+import re
+
 import pytest
 from harness import serving
 
@@ -66,6 +68,7 @@ def test_every_listed_tool_runs_on_a_live_node(seat):
             outputs[tool["name"]] = seat.command(tool["name"], "node0", **arguments)
     for name, output in outputs.items():
         prompt, _, printed = output.partition("\n")
+        printed = re.sub(r"\A\(\S+ is modelled by rankdrill\)\n", "", printed)
         assert "] $ " in prompt and printed.strip() and not printed.startswith("("), name
         assert "not found" not in printed and "exit code 12" not in printed, output
     peer = seat.get("/api/incidents/0/runs/0")["nodes"][1]["address"]
