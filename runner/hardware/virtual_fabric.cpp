@@ -22,7 +22,8 @@ constexpr std::array kVerbsTools = {"ibv_devices",  "ibv_devinfo", "ibv_rc_pingp
                                     "ib_write_bw",  "ib_read_bw",  "ib_send_bw",
                                     "ib_write_lat", "ib_read_lat", "ib_send_lat"};
 constexpr std::array kManagementTools = {"ibstat",     "perfquery",     "ibportstate",   "smpquery",
-                                         "iblinkinfo", "ibnetdiscover", "ibqueryerrors", "sminfo"};
+                                         "iblinkinfo", "ibnetdiscover", "ibqueryerrors", "sminfo",
+                                         "ibhosts",    "ibswitches"};
 
 vgpu::FabricState switches_of(const World& world) {
   const int nodes = world.layout.cluster_nodes();
