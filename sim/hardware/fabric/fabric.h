@@ -12,7 +12,7 @@ namespace rankdrill::vgpu {
 
 inline constexpr double kFullPortGbps = 200;
 // A link really carries its rate divided by this, which two cores can copy.
-inline constexpr double kLinkScale = 100;
+inline constexpr double kLinkScale = 40;
 
 inline constexpr int kMostLeaves = 32, kMostAdaptersOnALeaf = 32;
 

@@ -1,6 +1,7 @@
 // The virtual adapter's reliable connections, through the programs of perftest and rdma-core.
 #include <sys/resource.h>
 
+#include "sim/hardware/fabric/fabric.h"
 #include "tests/sim/hardware/fabric/with_fabric.h"
 
 namespace rankdrill {
@@ -28,12 +29,12 @@ TEST(Verbs, AreNoFasterThanTheSlowestLinkOnTheWay) {
   narrow.nodes[1].adapters[0].lanes = 1;
   World congested = world_with(Fabric::kInfiniBand);
   congested.fabric.spare_uplink_gbps = 20;
-  for (const auto& [world, gbps] : {std::pair{narrow, 0.5}, {congested, 0.2}}) {
+  for (const auto& [world, gbps] : {std::pair{narrow, 50}, {congested, 20}}) {
     const Deployment cluster(world, {});
     const double measured =
         average_gbps(between_nodes(cluster, "ib_write_bw -F --report_gbits -n 50"));
     EXPECT_GT(measured, 0);
-    EXPECT_LE(measured, gbps * 1.05);
+    EXPECT_LE(measured, gbps / vgpu::kLinkScale * 1.05);
   }
 }
 
