@@ -32,11 +32,16 @@ Snapshot::Snapshot(boost::asio::io_context& io, const Cluster& cluster,
       paths_(std::move(paths)),
       all_connected_(all_connected),
       on_taken_(std::move(on_taken)) {
-  begin_pass(false);
+  begin_pass(kOneByOne);
 }
 
-void Snapshot::begin_pass(bool probes) {
-  probes_ = probes;
+Snapshot::Pass Snapshot::pass_of(const Diagnostic& diagnostic) {
+  if (diagnostic.is(Diagnostic::kProbe)) return kProbes;
+  return diagnostic.is(Diagnostic::kReading) ? kReadings : kOneByOne;
+}
+
+void Snapshot::begin_pass(Pass pass) {
+  pass_ = pass;
   started_ = finished_ = 0;
   while (started_ < std::min(nodes_.size(), kNodesAtOnce)) start_next_node();
 }
@@ -46,7 +51,7 @@ void Snapshot::start_next_node() {
   fs::create_directories(paths_.evidence() / node.name);
   std::vector<Task> tasks;
   for (const Diagnostic& diagnostic : diagnostics_) {
-    if (diagnostic.is(Diagnostic::kProbe) != probes_) continue;
+    if (pass_of(diagnostic) != pass_) continue;
     if (diagnostic.is(Diagnostic::kOnMasterOnly) && &node != &acting_master(cluster_)) continue;
     Task each = task(node, diagnostic);
     if (const auto text = excuse(node, diagnostic)) {
@@ -55,16 +60,17 @@ void Snapshot::start_next_node() {
       tasks.push_back(std::move(each));
     }
   }
-  if (probes_ && cluster_.world().job_offers(Capability::kPyTorch) && cluster_.is_up(node))
+  if (pass_ == kProbes && cluster_.world().job_offers(Capability::kPyTorch) && cluster_.is_up(node))
     tasks.push_back(download(cluster_, node, files_of_ranks(cluster_.world(), node, paths_)));
-  // The first pass runs one at a time, or `ps` would list the others.
-  const PoolLimits limits{.at_once = probes_ ? 4 : 1, .each = std::chrono::seconds(20)};
+  const PoolLimits limits{.at_once = pass_ == kOneByOne ? 1 : 4,
+                          .each = std::chrono::seconds(20)};
   pools_.emplace_back(io_, std::move(tasks), limits, [this] { on_node_done(); });
 }
 
-// No node is probed before the first pass has been over them all.
+// No node begins a pass before the last one has been over them all.
 void Snapshot::on_node_done() {
-  if (++finished_ == nodes_.size()) return probes_ ? on_taken_() : begin_pass(true);
+  if (++finished_ == nodes_.size())
+    return pass_ == kProbes ? on_taken_() : begin_pass(pass_ == kOneByOne ? kReadings : kProbes);
   if (started_ < nodes_.size()) start_next_node();
 }
 

@@ -20,7 +20,11 @@ class Snapshot {
            RunPaths paths, bool all_connected, std::function<void()> on_taken);
 
  private:
-  void begin_pass(bool probes);
+  // In the first pass a node runs one command at a time, or `ps` would list the others.
+  enum Pass { kOneByOne, kReadings, kProbes };
+  static Pass pass_of(const Diagnostic& diagnostic);
+
+  void begin_pass(Pass pass);
   void start_next_node();
   void on_node_done();
   // Why this node does not run it, as its file will say.
@@ -35,7 +39,7 @@ class Snapshot {
   bool all_connected_;
   std::function<void()> on_taken_;
   std::deque<CommandPool> pools_;
-  bool probes_ = false;  // Of the two passes, this is the second.
+  Pass pass_ = kOneByOne;
   std::size_t started_ = 0, finished_ = 0;
 };
 
