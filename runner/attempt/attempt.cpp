@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "runner/attempt/choices.h"
@@ -19,8 +20,21 @@ constexpr std::string_view kNeedsDiagnosis = "commit a diagnosis first";
 
 }  // namespace
 
-Citation citation_of(const Line& line, int run) {
-  return {run, line.source->path, line.line_in_file, line.number, line.text, line.nominal};
+Citation citation_of(const Line& line, const Evidence& evidence, int run) {
+  const Source& source = *line.source;
+  std::set<std::string> also_in;
+  for (const Line& other : evidence.lines()) {
+    if (!source.is_log && !other.source->is_log && other.source != &source &&
+        other.source->node == source.node && other.text == line.text)
+      also_in.insert(other.source->path);
+  }
+  return {run,
+          source.path,
+          line.line_in_file,
+          line.number,
+          line.text,
+          line.nominal,
+          {also_in.begin(), also_in.end()}};
 }
 
 Attempt::Attempt(const Plan& plan, AttemptRules rules, AttemptState state)

@@ -57,7 +57,7 @@ struct Diagnosis {
   std::optional<Citation> line;
 };
 
-Citation citation_of(const Line& line, int run);
+Citation citation_of(const Line& line, const Evidence& evidence, int run);
 
 // What a learner's words for a cause could mean. It never depends on which cause is the answer.
 struct CauseMatch {

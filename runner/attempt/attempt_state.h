@@ -19,6 +19,8 @@ struct Citation {
   int line = 0;    // In that file.
   int number = 0;  // Across the run's whole evidence.
   std::string text, nominal;
+  // The node's other diagnostics that print the same line. It counts as cited from any of them.
+  Strings also_in;
 
   bool operator==(const Citation&) const = default;
 };

@@ -35,11 +35,15 @@ ScorePart culprit_part(const Plan& plan, const std::optional<Diagnosis>& diagnos
 
 // Of the plan's signs that the line matches, the one that says most. Null if it matches none.
 const Sign* best_sign_in(const Plan& plan, const Citation& cited) {
-  const Source source = source_at(cited.file);
-  const Line line{cited.number, &source, cited.line, "", cited.text, cited.nominal};
+  Strings files = cited.also_in;
+  files.push_back(cited.file);
   const Sign* best = nullptr;
-  for (const Sign& sign : plan.signs) {
-    if ((best == nullptr || sign.shows < best->shows) && matches(sign, line)) best = &sign;
+  for (const std::string& file : files) {
+    const Source source = source_at(file);
+    const Line line{cited.number, &source, cited.line, "", cited.text, cited.nominal};
+    for (const Sign& sign : plan.signs) {
+      if ((best == nullptr || sign.shows < best->shows) && matches(sign, line)) best = &sign;
+    }
   }
   return best;
 }

@@ -31,6 +31,7 @@ class DrillCommands {
 
   // The run whose evidence the commands show. The first is 0.
   int current_run() const { return static_cast<int>(reading_); }
+  const Evidence& evidence() const { return result().evidence; }
   // Compares the newest run with the first, and makes it the current run.
   void show_rerun();
 
@@ -47,7 +48,6 @@ class DrillCommands {
   using Filter = std::function<bool(const Line&)>;
 
   const RunResult& result() const { return drill_.results()[reading_]; }
-  const Evidence& evidence() const { return result().evidence; }
   Roster roster() const;
   int rank_at(std::string_view place) const;
   const CommandSpec* find(std::string_view line) const;

@@ -225,7 +225,7 @@ class Questionnaire {
                }});
     if (cited == nullptr) return std::nullopt;
     show_lines(screen_, {cited});
-    return citation_of(*cited, commands_.current_run());
+    return citation_of(*cited, commands_.evidence(), commands_.current_run());
   }
 
   const Line* find_line(const std::string& typed) {

@@ -121,6 +121,7 @@ void stored_fields(std::type_identity<Citation> /*type*/, const auto& field) {
   field("number", &Citation::number);
   field("text", &Citation::text);
   field("nominal", &Citation::nominal);
+  field("also_in", &Citation::also_in);
 }
 
 void stored_fields(std::type_identity<CommittedDiagnosis> /*type*/, const auto& field) {

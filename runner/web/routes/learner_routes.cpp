@@ -215,7 +215,7 @@ class LearnerApi {
         services_.run_cache.get(actions.room, actions.room.state.runs[actions.work.runs[run]]);
     for (const Line& line : cached->result.evidence.lines()) {
       if (line.line_in_file == line_in_file && line.source->path == file)
-        return citation_of(line, run);
+        return citation_of(line, cached->result.evidence, run);
     }
     throw BadInput("that run has no such line");
   }

@@ -2,8 +2,10 @@
 #include "runner/attempt/attempt.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/spelling.h"
+#include "base/temporary_path.h"
 #include "runner/attempt/choices.h"
 #include "runner/catalogue/recorded_plan.h"
 #include "runner/catalogue/scenario.h"
@@ -132,6 +134,26 @@ TEST_F(AttemptTest, ScoresEachPartOfADiagnosis) {
   EXPECT_EQ(points({wrong, {}, Citation{.file = "logs/node0/rank-0.log", .text = "step 1"}}), 0);
   plan.equivalents = {wrong};
   EXPECT_EQ(points({wrong, {}, {}}), 45);
+}
+
+TEST_F(AttemptTest, CountsALineThatAnotherDiagnosticOfTheNodePrintsToo) {
+  const TempFolder run;
+  for (const char* file : {"node1/files.txt", "node1/disks.txt", "node0/disks.txt"}) {
+    const fs::path path = run / "evidence" / file;
+    fs::create_directories(path.parent_path());
+    write_file(path, right.line.value().text + "\n");
+  }
+  plan.signs.front().files = "evidence/node1/files.txt";
+  const Evidence evidence({run.path()});
+  std::map<std::string, int> points;
+  for (const Line& line : evidence.lines()) {
+    Attempt attempt = investigating();
+    attempt.commit({&find_cause("gpu-oom"), {}, citation_of(line, evidence, 0)}, 0);
+    points[line.source->path] = attempt.score().total;
+  }
+  EXPECT_EQ(points, (std::map<std::string, int>{{"evidence/node0/disks.txt", 0},
+                                                {"evidence/node1/disks.txt", 20},
+                                                {"evidence/node1/files.txt", 20}}));
 }
 
 TEST_F(AttemptTest, TimesTheDiagnosisFromWhenTheEvidenceWasThere) {

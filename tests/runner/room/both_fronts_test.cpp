@@ -67,7 +67,7 @@ class BothFronts : public CliTest, public testing::WithParamInterface<ScriptedAn
     if (text == "skip") return std::nullopt;
     const Evidence evidence({run}, read_address_map({run}));
     for (const Line& line : evidence.lines()) {
-      if (line.text.find(text) != std::string::npos) return citation_of(line, 0);
+      if (line.text.find(text) != std::string::npos) return citation_of(line, evidence, 0);
     }
     return std::nullopt;
   }
