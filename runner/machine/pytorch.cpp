@@ -119,6 +119,20 @@ std::optional<std::string> interpreter_of(const std::string& program) {
   return is_python(named) ? std::optional(named) : std::nullopt;
 }
 
+void check_can_load(const PyTorch& pytorch, const fs::path& nccl) {
+  Environment environment = own_environment();
+  environment["LD_PRELOAD"] = nccl;
+  const Output output =
+      run_task({{{"/usr/bin/ldd", "-r", pytorch.folder / "lib/libtorch_cuda.so"}, environment}},
+               std::chrono::minutes(1));
+  if (std::string name; RE2::PartialMatch(output.text, R"(undefined symbol: (nccl\w+))", &name)) {
+    throw CannotRun(
+        fmt::format("--nccl: {} is too old for PyTorch {}, which calls {}. Name a newer NCCL, or "
+                    "an older PyTorch with --python",
+                    nccl.string(), pytorch.version, name));
+  }
+}
+
 fs::path bridge_cache() {
   const std::string chosen = own_environment()["VIRTUAL_GPU_CACHE"];
   return chosen.empty() ? data_home() / "bridges" : fs::absolute(chosen);

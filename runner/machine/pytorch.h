@@ -39,6 +39,9 @@ bool has_been_given_pytorch();
 // resolve.
 std::optional<std::string> interpreter_of(const std::string& program);
 
+// Throws CannotRun if PyTorch calls a function that this NCCL lacks, and so could not be imported.
+void check_can_load(const PyTorch& pytorch, const fs::path& nccl);
+
 // Compiles the operator bridge for it, unless that has been done. Throws CannotRun if the virtual
 // GPU cannot run this PyTorch, or there is no compiler.
 void build_bridge(const PyTorch& pytorch);

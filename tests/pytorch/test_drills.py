@@ -66,3 +66,15 @@ def test_every_kind_of_parallelism_trains_the_same_model(rankdrill, tmp_path):
     assert len(losses(1)) == 4 and losses(1)[-1] < losses(1)[0] - 0.1
     for number in (2, 3, 4):
         assert losses(number) == pytest.approx(losses(1), abs=1e-4), kinds[number - 1]
+
+
+def test_an_nccl_that_pytorch_cannot_load_is_refused(python, tmp_path):
+    old = RANKDRILL.parent / "nvidia/nccl-2.27/nvidia/nccl/lib"
+    done = subprocess.run(
+        [RANKDRILL, "run", "healthy", "--workload=pytorch", f"--nccl={old}"],
+        env=os.environ | {"RANKDRILL_HOME": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 3
+    assert re.search(r"is too old for PyTorch [\d.]+\S*, which calls nccl\w+", done.stderr)

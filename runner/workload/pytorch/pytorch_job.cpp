@@ -128,6 +128,7 @@ std::vector<WorkloadChoice> choose_pytorch_job(const WorkloadRequest& request) {
   if (!hardware.nccl) hardware.nccl = pytorch->nccl();
   std::vector<WorkloadChoice> choices;
   for (const HardwareChoice& each : choose_hardware(request.device, hardware)) {
+    if (request.hardware.nccl) check_can_load(*pytorch, each.nccl.library);
     if (each.hardware->offers().has(Capability::kVirtualGpus)) build_bridge(*pytorch);
     const WorkloadSpec spec{.name = "pytorch",
                             .nccl = each.nccl,
