@@ -78,16 +78,16 @@ void Cluster::cause_outages(int step) {
   for (Node& node : world_.nodes) {
     if (!node.outage || node.outage->step != step) continue;
     if (node.outage->is_of_an_adapter()) {
-      execute(node, node.outage->kind == Outage::kPortDies ? "exec break-link cable"
-                                                           : "exec break-link adapter");
+      const char* part = node.outage->kind == Outage::kPortDies ? "cable" : "adapter";
+      execute(node, fmt::format("exec break-link {} {}", node.index, part));
     } else {
       nodes_->cause_outage(node, node.outage->kind);
     }
-    if (node.outage->kind == Outage::kPowerOff && world_.fabric.kind != Fabric::kEthernet) {
+    if (node.outage->kind == Outage::kPowerOff && world_.has_fabric()) {
       const auto survivor =
           std::ranges::find_if(world_.nodes, [&](const Node& each) { return is_up(each); });
       if (survivor != world_.nodes.end())
-        execute(*survivor, fmt::format("exec lose-links {}", node.index));
+        execute(*survivor, fmt::format("exec break-link {} power", node.index));
     }
     if (node.outage->kind == Outage::kCableOut) note_in_kernel_log(node, {"eth0: carrier lost"});
     node.outage.reset();

@@ -95,26 +95,23 @@ void signal_rank(const Strings& arguments) {
   checked(kill(pid, parse_integer("the signal", arguments[1], 1, SIGRTMAX)), "kill");
 }
 
+// The cable and the adapter are the node's first. Without power it loses every link.
 void break_link(const Strings& arguments) {
-  if (arguments.size() != 1 || !vgpu::NodeState::of_this_node().has_fabric())
-    throw BadInput("usage, on a node with a fabric: break-link cable|adapter");
-  const bool is_the_cable = choose("part", arguments[0], {"cable", "adapter"}) == 0;
-  vgpu::change_adapter(vgpu::Port::of_this_node(0), [&](vgpu::Adapter& adapter) {
-    if (is_the_cable) adapter.condition.has_signal = false;
-    if (!is_the_cable) adapter.condition.has_failed = true;
-  });
-}
-
-// For another node, which has lost its power.
-void lose_links(const Strings& arguments) {
   const vgpu::NodeState& here = vgpu::NodeState::of_this_node();
-  if (arguments.size() != 1 || !here.has_fabric())
-    throw BadInput("usage, on a node with a fabric: lose-links NODE_NUMBER");
+  if (arguments.size() != 2 || !here.has_fabric())
+    throw BadInput("usage, on a node with a fabric: break-link NODE_NUMBER cable|adapter|power");
   const int node =
       parse_integer("the node", arguments[0], 0, vgpu::FabricState::of_this_cluster().nodes - 1);
-  for (int index = 0; index < here.adapter_count; ++index) {
-    vgpu::change_adapter({node, index},
-                         [](vgpu::Adapter& adapter) { adapter.condition.has_signal = false; });
+  const std::string& part = arguments[1];
+  choose("part", part, {"cable", "adapter", "power"});
+  for (int index = 0; index < (part == "power" ? here.adapter_count : 1); ++index) {
+    vgpu::change_adapter({node, index}, [&](vgpu::Adapter& adapter) {
+      if (part == "adapter") {
+        adapter.condition.has_failed = true;
+      } else {
+        adapter.condition.has_signal = false;
+      }
+    });
   }
 }
 
@@ -149,7 +146,6 @@ std::optional<int> run_tool(std::string_view name, const Strings& arguments) {
       {"node-pids", show_pids},
       {"signal-rank", signal_rank},
       {"break-link", break_link},
-      {"lose-links", lose_links},
       {"end-job", end_job},
       {"dial", dial},
       {"interfaces", show_interfaces},

@@ -9,9 +9,9 @@
 
 namespace rankdrill {
 
-inline constexpr std::array kNodeTools = {
-    "nvidia-smi", "stacks",      "collectives", "open-files",   "gpu-test",   "dmesg",     "ras",
-    "node-pids",  "signal-rank", "end-job",     "rank-process", "break-link", "lose-links"};
+inline constexpr std::array kNodeTools = {"nvidia-smi",  "stacks",  "collectives",  "open-files",
+                                          "gpu-test",    "dmesg",   "ras",          "node-pids",
+                                          "signal-rank", "end-job", "rank-process", "break-link"};
 // Modelled from the state of a node with virtual GPUs. They come before the host's on its PATH.
 inline constexpr std::array kVirtualGpuTools = {
     "gpu-summary", "lsmod", "modinfo", "modprobe", "rmmod", "systemctl", "journalctl", "sudo"};
