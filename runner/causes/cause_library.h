@@ -20,8 +20,9 @@ class CauseLibrary {
   CauseGroup known_to_triage;
   CauseGroup default_look_alikes;
 
-  // Each names its file and line. A cause whose only mistake is in naming another is still loaded.
+  // The ids of built-in causes and scenarios whose place a site's own file may take.
   Strings replaceable;
+  // Each names its file and line. A cause whose only mistake is in naming another is still loaded.
   Strings site_mistakes;
 
  private:

@@ -20,7 +20,7 @@ constexpr const char* kBuiltMark = "/run/built";
 
 NodeRequest request_nodes(const World& world, const Platform& platform, NodeRequest request) {
   platform.check_memory(world);
-  if (world.fabric.kind != Fabric::kEthernet) lift_limit_on_locked_memory();
+  if (world.has_fabric()) lift_limit_on_locked_memory();
   platform.hardware->add_to(request);
   return request;
 }

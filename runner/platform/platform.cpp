@@ -89,7 +89,7 @@ bool PlatformRequest::has_local_nodes() const {
 std::string Platform::text() const { return describe(*this, Fabric::kEthernet); }
 
 std::string Platform::text(const World& world) const {
-  return describe(*this, as_built(world).fabric.kind);
+  return describe(*this, falls_back_to_ethernet(world) ? Fabric::kEthernet : world.fabric.kind);
 }
 
 Strings Platform::arguments() const {
@@ -143,11 +143,10 @@ void Platform::check_memory(const World& world) const {
   }
 }
 
-World Platform::as_built(World world) const {
-  if (!world.has_fabric() || !world.fabric.is_optional) return world;
-  if (!offers().covers({Capability::kVirtualGpus, Capability::kLocalNodes}) || !has_fabric_tools())
-    world.fabric = {};
-  return world;
+bool Platform::falls_back_to_ethernet(const World& world) const {
+  return world.has_fabric() && world.fabric.is_optional &&
+         !(offers().covers({Capability::kVirtualGpus, Capability::kLocalNodes}) &&
+           has_fabric_tools());
 }
 
 NcclRelease Platform::second_nccl() const {

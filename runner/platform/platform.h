@@ -52,7 +52,9 @@ struct Platform {
   bool offers(Capability capability) const { return offers().has(capability); }
 
   // With what the nodes of this world add.
-  Capabilities offers(const World& world) const { return offers() | as_built(world).node_offers(); }
+  Capabilities offers(const World& world) const {
+    return falls_back_to_ethernet(world) ? offers() : offers() | world.node_offers();
+  }
 
   // "NCCL 2.28.9 on the virtual GPU, in sandbox nodes".
   std::string text() const;
@@ -70,8 +72,8 @@ struct Platform {
   int slowness(Layout layout) const;
   // Throws CannotRun if this machine has too little for the job.
   void check_memory(const World& world) const;
-  // The world as it is built here: on Ethernet, if its fabric is optional and cannot be had.
-  World as_built(World world) const;
+  // Whether the world's fabric is optional, and cannot be had here.
+  bool falls_back_to_ethernet(const World& world) const;
   // Throws CannotRun, which says how to get one.
   NcclRelease second_nccl() const;
 };

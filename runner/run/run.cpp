@@ -28,7 +28,8 @@ bool last_printed_loss_is_not_finite(const Evidence& evidence) {
 }  // namespace
 
 World changed_world(const Plan& plan, const Changes& changes, const Platform& platform) {
-  World world = platform.as_built(plan.world);
+  World world = plan.world;
+  if (platform.falls_back_to_ethernet(world)) world.fabric = {};
   if (changes.fix != nullptr) changes.fix->apply(world);
   world.stretch_deadlines(platform.slowness(world.layout));
   for (const Assignment& each : changes.settings) {
