@@ -78,7 +78,7 @@ std::optional<std::string> Snapshot::excuse(const Node& node, const Diagnostic& 
   const World& world = cluster_.world();
   if (!cluster_.is_up(node)) return node.name + " does not answer";
   if (diagnostic.is(Diagnostic::kNeedsCommunicator) && !all_connected_)
-    return "not asked: the ranks never completed a communicator";
+    return "not asked: not every rank is known to have a communicator";
   if (diagnostic.is(Diagnostic::kAsksEveryRank) &&
       node.first_rank >= kNodesThatAskEveryRank * world.layout.gpus_per_node) {
     return fmt::format(

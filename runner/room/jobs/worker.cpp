@@ -74,7 +74,7 @@ class CommandServer {
     if (!cluster_.is_up(node)) return answer(fmt::format("({} does not answer)\n", node.name));
     const Tool tool = call.check(result_.platform, result_.world);
     if (tool.needs_communicator && !std::ranges::all_of(result_.state.ranks, &RankState::connected))
-      return answer("(not asked: the ranks never completed a communicator)\n");
+      return answer("(not asked: not every rank is known to have a communicator)\n");
 
     std::vector<Task> tasks;
     if (const Node& peer = call.peer(result_.world); tool.needs_server && cluster_.is_up(peer)) {
