@@ -45,6 +45,7 @@ void for_each_field(Metrics& metrics, Visit visit) {
   }
   field("step_ms", metrics.step_ms);
   field("wait_ms", metrics.wait_ms);
+  field("cpu_wait_ms", metrics.cpu_wait_ms);
   field("host_bytes", metrics.host_bytes);
   const char* times = metrics.times.label();
   for (int phase = 0; phase < StepTimes::kPhases; ++phase) {

@@ -15,10 +15,11 @@ std::string as_share(double value) { return fmt::format("{:.0f}%", 100 * value);
 std::string as_tenths(double value) { return fmt::format("{:.1f}", value); }
 std::string as_whole(double value) { return fmt::format("{:.0f}", value); }
 
-// The first steps of a run set connections up, and a busy machine can delay any few.
+// The first steps of a run set connections up. On a busy machine a rank also queues for a core,
+// which no fix could mend.
 double median_wall_ms(Steps steps) {
   std::vector<double> times;
-  for (const StepMetrics& step : steps) times.push_back(step.step_ms);
+  for (const StepMetrics& step : steps) times.push_back(step.step_ms - step.cpu_wait_ms);
   std::ranges::sort(times);
   return times[times.size() / 2];
 }
@@ -49,7 +50,8 @@ const std::vector<Measure>& all_measures() {
        [](Steps steps) { return mean_of(steps).times.utilisation(); }, as_share},
       {"device_step_ms", "ms a step", false, Measure::kByDevice,
        [](Steps steps) { return mean_of(steps).times.total_ms(); }, as_tenths},
-      {"step_ms", "wall ms a step", false, Measure::kByWall, median_wall_ms, as_whole},
+      {"step_ms", "wall ms a step (less CPU queueing)", false, Measure::kByWall, median_wall_ms,
+       as_whole},
   };
   return measures;
 }

@@ -43,6 +43,7 @@ class StepMetrics:
         return record | {
             "step_ms": sum(wall_ms.values()),
             "wait_ms": wall_ms["communication"],
+            "cpu_wait_ms": self.times.cpu_wait_ms,
             "measured": measured | {"busy_ms": self.times.busy_ms},
         }
 

@@ -1,9 +1,12 @@
 """Times the phases of a step, by the GPU's clock and by the wall clock."""
 
+import contextlib
 import ctypes
 import math
+import os
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import torch
 
@@ -15,6 +18,18 @@ class StepTimes:
     gpu_ms: dict[str, float] = field(default_factory=lambda: dict.fromkeys(PHASES, 0.0))
     wall_ms: dict[str, float] = field(default_factory=lambda: dict.fromkeys(PHASES, 0.0))
     busy_ms: float = 0.0  # The GPU was computing.
+    cpu_wait_ms: float = 0.0  # The rank could run, but had no core.
+
+
+def cpu_wait_ms() -> float:
+    """So far, of the two threads that take turns to run a step: the main one and autograd's."""
+    waited_ns = 0
+    for thread in Path("/proc/self/task").iterdir():
+        with contextlib.suppress(OSError):  # It has just ended.
+            is_autograd = (thread / "comm").read_text().startswith("pt_autograd")
+            if is_autograd or int(thread.name) == os.getpid():
+                waited_ns += int((thread / "schedstat").read_text().split()[1])
+    return waited_ns / 1e6
 
 
 class UtilisationGauge:
@@ -40,12 +55,14 @@ class StepTimer:
         self.marks: list[tuple[str, torch.cuda.Event, float]] = []
         self.step_range = self.phase_range = 0  # NVTX ranges, which Nsight Systems shows.
         self.utilisation = UtilisationGauge()
+        self.cpu_wait_before_ms = 0.0
 
     def enter(self, phase: str) -> None:
         # Unlike a pushed range, this kind can be ended by another thread, such as autograd's.
         if self.marks:
             torch.cuda.nvtx.range_end(self.phase_range)
         else:
+            self.cpu_wait_before_ms = cpu_wait_ms()
             self.step_range = torch.cuda.nvtx.range_start("step")
         if phase:
             self.phase_range = torch.cuda.nvtx.range_start(phase)
@@ -59,7 +76,7 @@ class StepTimer:
         self.enter("")
         marks, self.marks = self.marks, []
         marks[-1][1].synchronize()
-        times = StepTimes()
+        times = StepTimes(cpu_wait_ms=cpu_wait_ms() - self.cpu_wait_before_ms)
         for (phase, start, began), (_, end, ended) in zip(marks, marks[1:], strict=False):
             times.gpu_ms[phase] += start.elapsed_time(end)
             times.wall_ms[phase] += 1000 * (ended - began)

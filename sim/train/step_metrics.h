@@ -49,6 +49,7 @@ struct StepMetrics {
   MemoryUse memory;  // At its peak so far.
   double step_ms = 0;
   double wait_ms = 0;           // Of step_ms, the part spent in collectives.
+  double cpu_wait_ms = 0;       // Of step_ms, the part in which the rank could run but had no core.
   std::int64_t host_bytes = 0;  // The process's resident memory, without mapped files.
   StepTimes times;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <fstream>
 #include <numeric>
 
 #include "base/text.h"
@@ -26,6 +27,14 @@ double noise_share(double mean_own_square, double square_of_mean, int replicas) 
 std::int64_t anonymous_resident_bytes() {
   const Strings pages = split_words(read_file("/proc/self/statm"));  // Size, resident, shared, ...
   return (to_integer(pages.at(1)).value() - to_integer(pages.at(2)).value()) * getpagesize();
+}
+
+// How long this thread has been ready to run with no core to run on.
+double cpu_wait_ms() {
+  std::int64_t ran_ns = 0;
+  std::int64_t waited_ns = 0;
+  std::ifstream("/proc/thread-self/schedstat") >> ran_ns >> waited_ns;
+  return static_cast<double>(waited_ns) / 1e6;
 }
 
 }  // namespace
@@ -148,6 +157,7 @@ int Trainer::resume() {
 
 StepMetrics Trainer::train_step(DatasetReader& dataset, StepTrace& trace) {
   const auto began = Clock::now();
+  const double cpu_wait_before_ms = cpu_wait_ms();
   comm_.take_waited_ms();
   const int global_batch = settings_.global_batch(comm_.size());
   const int own_samples = global_batch / replicas_;
@@ -193,6 +203,7 @@ StepMetrics Trainer::train_step(DatasetReader& dataset, StepTrace& trace) {
   metrics.memory = memory_.at_peak();
   metrics.step_ms = 1000 * seconds_since(began);
   metrics.wait_ms = comm_.take_waited_ms();
+  metrics.cpu_wait_ms = cpu_wait_ms() - cpu_wait_before_ms;
   metrics.host_bytes = anonymous_resident_bytes();
   return metrics;
 }
