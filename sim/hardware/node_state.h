@@ -31,6 +31,7 @@ struct GpuCondition {
   int power_limit_watts = kMostWatts;
   int failing_nvlink = 0;  // For Flaw::kNvLink.
   PcieLink pcie;
+  int products_per_error = 1;  // For Flaw::kArithmetic. With 1, every matrix product is wrong.
 
   // The power that a busy GPU draws above idle follows its clock.
   int power_percent() const {
@@ -51,7 +52,7 @@ struct ProcessMemory {
   bool is_live() const;
 };
 
-// How NCCL's data last went between a GPU and another node.
+// How NCCL's data last went between a GPU and another node. Each way is faster than the one before.
 enum class NetworkPath { kNone, kSocket, kHostMemory, kGpuDirect };
 
 struct GpuState {

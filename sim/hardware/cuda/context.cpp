@@ -82,11 +82,25 @@ void Context::fail_assertion() {
 
 cudaError_t Context::launch_collective() {
   ++std::atomic_ref(state_.collectives);
+  return bear_load();
+}
+
+cudaError_t Context::bear_load() {
   const GpuCondition& condition = state_.condition;
   const bool can_show =
       condition.flaw == Flaw::kNvLink ? uses_nvlink_.load() : condition.flaw != Flaw::kNone;
-  if (can_show && collectives_++ == condition.healthy_collectives) show_flaw();
+  if (can_show && loads_++ == condition.healthy_collectives) show_flaw();
   return error_;
+}
+
+bool Context::spoils_next_product() {
+  return state_.has_shown(Flaw::kArithmetic) &&
+         ++products_ % state_.condition.products_per_error == 0;
+}
+
+void Context::note_network_path(NetworkPath path) {
+  network_path_ = path;
+  if (!is_path_private_) state_.network_path = path;
 }
 
 void Context::show_flaw() {

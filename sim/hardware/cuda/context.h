@@ -45,10 +45,17 @@ class Context {
   // As in CUDA, the first error stays, and no work runs after it.
   cudaError_t error() const { return error_; }
   void fail_assertion();
-  // Where a flaw shows. Gives the error, if there is one now.
+  // A flaw shows under load. These give the error, if there is one now.
   cudaError_t launch_collective();
+  cudaError_t bear_load();
+  bool spoils_next_product();
   // Once it has reached another GPU's memory. A bad NVLink does no harm before that.
   void note_nvlink_use() { uses_nvlink_ = true; }
+  bool uses_nvlink() const { return uses_nvlink_; }
+  // The job's modelled clocks follow the path in the GPU's state, so a test keeps its own private.
+  void note_network_path(NetworkPath path);
+  void keep_network_path_private() { is_path_private_ = true; }
+  NetworkPath network_path() const { return network_path_; }
   // The modelled time of a collective that takes this long on a healthy fabric.
   double paced_ms(double healthy_ms);
 
@@ -59,10 +66,13 @@ class Context {
   GpuState& state_;
   std::unique_ptr<ModelledClock> modelled_clock_;
   std::atomic<ProcessMemory*> holding_ = nullptr;
-  std::atomic<int> collectives_ = 0;
+  std::atomic<int> loads_ = 0;
+  std::atomic<std::int64_t> products_ = 0;
   std::atomic<cudaError_t> error_ = cudaSuccess;
   std::atomic<int> blocking_streams_ = 0;
   std::atomic<bool> uses_nvlink_ = false;
+  std::atomic<NetworkPath> network_path_ = NetworkPath::kNone;
+  std::atomic<bool> is_path_private_ = false;
   CollectivePace pace_;
   std::mutex mutex_;
   Stream default_stream_;

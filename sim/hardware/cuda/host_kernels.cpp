@@ -58,9 +58,7 @@ double virtual_gpu_collective_ms(int device, double healthy_ms) {
   return context_of(device).paced_ms(healthy_ms);
 }
 
-bool virtual_gpu_miscomputes(int device) {
-  return context_of(device).state().has_shown(Flaw::kArithmetic);
-}
+bool virtual_gpu_miscomputes(int device) { return context_of(device).spoils_next_product(); }
 
 void virtual_gpu_fail_assertion(int device) { context_of(device).fail_assertion(); }
 

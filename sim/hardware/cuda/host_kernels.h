@@ -1,5 +1,5 @@
 // The virtual GPU runs no GPU machine code. A client does a kernel's arithmetic itself, on the CPU
-// and in place, between these calls. They are all that libcuda.so.1 adds to CUDA's own interface.
+// and in place, between these calls. With node_test_calls.h, they are all that we add to CUDA.
 // A device is an ordinal as cudaSetDevice takes it, a stream is a cudaStream_t, and an error is a
 // cudaError_t. This header includes nothing, since the operator bridge is built on users' machines.
 #pragma once
@@ -29,8 +29,8 @@ void virtual_gpu_model_kernel(int device, const VirtualGpuWork* work);
 // fabric, if it takes `healthy_ms` on a healthy one.
 double virtual_gpu_collective_ms(int device, double healthy_ms);
 
-// Whether the GPU's arithmetic has gone bad. If so, the client sets the top bit of the exponent in
-// the last element of each matrix product or convolution.
+// Ask once for each matrix product or convolution. If this one goes wrong, the client sets the top
+// bit of the exponent in its last element.
 bool virtual_gpu_miscomputes(int device);
 
 // What a failed assert() in a kernel does: every later call on this device gives cudaErrorAssert.

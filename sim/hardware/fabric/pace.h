@@ -3,10 +3,29 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <span>
+
+#include "sim/hardware/node_state.h"
 
 namespace rankdrill::vgpu {
 
-// For one process's collectives.
+// A node's part in a ring of GPUs.
+struct RingNode {
+  int index = 0;
+  // The worst of its GPUs that are in the ring.
+  NetworkPath path = NetworkPath::kNone;
+  double pcie_gbps = std::numeric_limits<double>::infinity();
+
+  void add_gpu(NetworkPath its_path, double its_pcie_gbps);
+};
+
+// The rate of the slowest hop from one of these nodes to the next, at full scale.
+double ring_gbps(std::span<const RingNode> ring);
+// For how long their adapters' links have been down, in all.
+std::int64_t downtime_ms(std::span<const RingNode> ring);
+
+// For one process's collectives, in a ring of all the job's nodes.
 class CollectivePace {
  public:
   CollectivePace();

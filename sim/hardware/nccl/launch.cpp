@@ -25,20 +25,20 @@ struct KnownKernels {
 // Never freed, since a stream may still be running a kernel when the process exits.
 const KnownKernels* known = nullptr;
 
-void note_network_path(const Links& links, GpuState& gpu) {
+void note_network_path(const Links& links, Context& context) {
   for (const std::optional<Link>* link : {&links.in, &links.out}) {
-    if (link->has_value() && link->value().slots) gpu.network_path = path_of(link->value());
+    if (link->has_value() && link->value().slots) context.note_network_path(path_of(link->value()));
   }
 }
 
-void run_kernel(const NcclKernel& kernel, GpuState& gpu) {
-  BusyTime busy_time(gpu.communicating_ns);
+void run_kernel(const NcclKernel& kernel, Context& context) {
+  BusyTime busy_time(context.state().communicating_ns);
   note_progress();  // The proxy may be resting on earlier work, and not have seen this.
   for (const WorkBatch& batch : kernel.batches) {
     for (const RingWork& work : batch.collectives) {
       Ring ring = read_ring(*known->layout, kernel.comm);
       ring.links.busy_time = &busy_time;
-      note_network_path(ring.links, gpu);
+      note_network_path(ring.links, context);
       run_ring(ring, work);
     }
     run_transfers(batch.transfers, [&](const Transfer& transfer) {
@@ -49,8 +49,8 @@ void run_kernel(const NcclKernel& kernel, GpuState& gpu) {
   }
 }
 
-void run_kernel(const OneRankKernel& kernel, GpuState& gpu) {
-  const BusyTime busy_time(gpu.communicating_ns);
+void run_kernel(const OneRankKernel& kernel, Context& context) {
+  const BusyTime busy_time(context.state().communicating_ns);
   reduce(with_factor_loaded(kernel.reduction), kernel.operands);
 }
 
@@ -69,8 +69,7 @@ cudaError_t enqueue_kernel(cudaStream_t handle, Kernel kernel) {
       const double ms = modelled_ms(kernel, clock->settings().link_gbps);
       clock->add_collective(context.paced_ms(ms));
     }
-    stream.enqueue(
-        [kernel = std::move(kernel), &gpu = context.state()] { run_kernel(kernel, gpu); });
+    stream.enqueue([kernel = std::move(kernel), &context] { run_kernel(kernel, context); });
     return cudaSuccess;
   });
 }
