@@ -213,7 +213,8 @@ std::vector<DebriefSection> what_was_real(const Plan& plan, const Platform& plat
   std::string staged =
       "The drill writes the kernel log, because its nodes have no kernel of their own.";
   for (const faults::Fault* fault : plan.faults) {
-    if (!fault->caveats.modelled.empty()) modelled += fmt::format(" {}", fault->caveats.modelled);
+    if (!fault->caveats.modelled.empty())
+      modelled += fmt::format(" In this drill: {}", fault->caveats.modelled);
     if (!fault->caveats.staged.empty())
       staged += fmt::format(" In this drill: {}", fault->caveats.staged);
   }
