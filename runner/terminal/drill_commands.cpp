@@ -142,7 +142,7 @@ bool DrillCommands::is_well_formed(std::string_view line) const {
   const CommandSpec* command = find(line);
   if (command == nullptr) return false;
   const std::string_view rest = trim(line.substr(split_words(line)[0].size()));
-  if (rest.empty() || command->usage.ends_with("all]")) return true;
+  if (rest.empty() || rest == "all" || command->usage.ends_with("all]")) return true;
   if (command->usage == "RUN" || command->usage == "LINE") return to_integer(rest).has_value();
   if (command->usage == "NODE COMMAND") return rest.starts_with("node");
   if (!command->usage.starts_with("[NODE") && !command->usage.starts_with("[RANK"))
@@ -205,7 +205,8 @@ std::vector<const Line*> DrillCommands::select(const Filter& filter) const {
 }
 
 DrillCommands::Filter DrillCommands::place_filter(std::string_view place) const {
-  const Culprit where = place.empty() ? Culprit{} : Culprit::parse(place, roster());
+  const Culprit where =
+      place.empty() || place == "all" ? Culprit{} : Culprit::parse(place, roster());
   return [where](const Line& line) {
     const Source& source = *line.source;
     if (where.rank && source.rank) return source.rank == where.rank;
@@ -231,12 +232,36 @@ void DrillCommands::show_found(const std::vector<const Line*>& lines) {
   if (lines.empty()) screen_.line({{"No such lines.", Style::kDim}});
 }
 
+// A script gets every line, as does a learner who names a place or asks for them all.
+bool DrillCommands::folds(std::string_view place) const {
+  return place.empty() && screen_.is_terminal() && is_worth_folding(evidence());
+}
+
+void DrillCommands::show_folded(std::string_view command, const std::vector<const Line*>& lines,
+                                std::optional<std::ptrdiff_t> last_rows) {
+  std::vector<AlikeLines> folded = fold_alike(lines);
+  const std::ptrdiff_t rows = std::ssize(folded);
+  const std::ptrdiff_t hidden = rows - std::min(rows, last_rows.value_or(rows));
+  if (hidden == 0 && rows == std::ssize(lines)) return show_found(lines);
+  folded.erase(folded.begin(), folded.begin() + hidden);
+  show_alike_lines(screen_, folded);
+  screen_.paragraph(
+      {fmt::format("{} are folded into {}{}. '{} all', or a rank or node, shows each line.",
+                   counted(lines.size(), "line"), rows,
+                   hidden > 0 ? fmt::format(", and the first {} are hidden", hidden) : "", command),
+       Style::kDim});
+}
+
 void DrillCommands::show_logs(std::string_view rest) {
   const bool whole = rest == "all" || rest.ends_with(" all");
   const std::string_view place = whole ? trim(rest.substr(0, rest.size() - 3)) : rest;
   const Filter here = place_filter(place);
   auto lines = select([&](const Line& line) { return line.source->is_log && here(line); });
   if (whole || lines.empty()) return show_found(lines);
+  if (folds(place)) {
+    std::erase_if(lines, [](const Line* line) { return is_cpp_frame(*line); });
+    return show_folded("logs", lines, kScreenful);
+  }
   const std::ptrdiff_t hidden = screen_.is_terminal() ? lines_before_last_screenful(lines) : 0;
   lines.erase(lines.begin(), lines.begin() + hidden);
   show_lines_folded(screen_, lines);
@@ -249,8 +274,9 @@ void DrillCommands::show_logs(std::string_view rest) {
 
 void DrillCommands::show_errors(std::string_view place) {
   const Filter here = place_filter(place);
-  show_found(
-      select([&](const Line& line) { return level_of(line) != Level::kPlain && here(line); }));
+  const auto lines =
+      select([&](const Line& line) { return level_of(line) != Level::kPlain && here(line); });
+  return folds(place) ? show_folded("errors", lines) : show_found(lines);
 }
 
 void DrillCommands::show_tracebacks(std::string_view place) {
@@ -286,7 +312,7 @@ void DrillCommands::show_file(const std::string& name, std::string_view place) {
   const auto lines =
       select([&](const Line& line) { return line.source->name == name && here(line); });
   if (name == "collectives" && place.empty()) return show_collectives(screen_, lines);
-  show_found(lines);
+  return folds(place) ? show_folded(name == "kernel" ? "dmesg" : name, lines) : show_found(lines);
 }
 
 }  // namespace rankdrill

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,9 @@ class DrillCommands {
   std::vector<const Line*> select(const Filter& filter) const;
   Filter place_filter(std::string_view place) const;
   void show_found(const std::vector<const Line*>& lines);
+  bool folds(std::string_view place) const;
+  void show_folded(std::string_view command, const std::vector<const Line*>& lines,
+                   std::optional<std::ptrdiff_t> last_rows = std::nullopt);
   void show_logs(std::string_view rest);
   void show_errors(std::string_view place);
   void show_tracebacks(std::string_view place);

@@ -49,8 +49,19 @@ class LinePrinter {
     }
   }
 
+  LinePrinter(Screen& screen, const std::vector<AlikeLines>& folded) : screen_(screen) {
+    for (const AlikeLines& each : folded) {
+      name_width_ = std::max(name_width_, each.label.size());
+      time_width_ = std::max(time_width_, time_of_day(*each.lines.front()).size());
+    }
+  }
+
+  void print(const AlikeLines& alike) const {
+    print(*alike.lines.front(), alike.label, {alike.text, style_of(*alike.lines.front())});
+  }
+
   void print(const Line& line, Style style) const {
-    print(line, {std::string(body_of(line)), style});
+    print(line, source_name(*line.source), {std::string(body_of(line)), style});
   }
 
   // Prints one line, or one in place of a run of C++ frames. Returns the next.
@@ -61,18 +72,18 @@ class LinePrinter {
       print(**first, style);
       return first + 1;
     }
-    print(**first,
+    print(**first, source_name(*(*first)->source),
           {fmt::format("({} C++ frames; 'around {}' shows them)", after - first, (*first)->number),
            Style::kDim});
     return after;
   }
 
  private:
-  void print(const Line& line, const Span& text) const {
+  void print(const Line& line, const std::string& name, const Span& text) const {
     const Span number{fmt::format("{:4} ", line.number), Style::kDim};
     if (name_width_ == 0) return screen_.line({number, text});
     screen_.line({number,
-                  {fmt::format("{:{}} ", source_name(*line.source), name_width_), Style::kAccent},
+                  {fmt::format("{:{}} ", name, name_width_), Style::kAccent},
                   {fmt::format("{:{}} ", time_of_day(line), time_width_), Style::kDim},
                   text});
   }
@@ -158,6 +169,11 @@ void show_lines_folded(Screen& screen, const std::vector<const Line*>& lines) {
     each = printer.print_or_fold(each, lines.end(), style_of(**each));
 }
 
+void show_alike_lines(Screen& screen, const std::vector<AlikeLines>& folded) {
+  const LinePrinter printer(screen, folded);
+  for (const AlikeLines& each : folded) printer.print(each);
+}
+
 void show_traceback(Screen& screen, const Traceback& traceback) {
   const Source& source = *traceback.lines.front()->source;
   screen.heading(traceback.is_summary ? "torchrun's summary on " + source.node
@@ -165,7 +181,7 @@ void show_traceback(Screen& screen, const Traceback& traceback) {
                                       : "A process on " + source.node);
   static const RE2 frame(R"re(^(?:\[rank\d+\]:)? +File "([^"]*)")re");
   static const RE2 indented(R"(^(?:\[rank\d+\]: )?  )");
-  const LinePrinter printer(screen, {});
+  const LinePrinter printer(screen, std::vector<const Line*>{});
   bool is_in_a_library = false;
   for (auto each = traceback.lines.begin(); each != traceback.lines.end();) {
     const Line& line = **each;

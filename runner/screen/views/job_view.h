@@ -1,6 +1,7 @@
 // How a job and its lines are shown.
 #pragma once
 
+#include "runner/evidence/alike.h"
 #include "runner/evidence/lines.h"
 #include "runner/evidence/tracebacks.h"
 #include "runner/run/summary.h"
@@ -23,6 +24,8 @@ void show_alert(Screen& screen, const Plan& plan);
 void show_lines(Screen& screen, const std::vector<const Line*>& lines);
 // The same, with one line in place of each C++ stack.
 void show_lines_folded(Screen& screen, const std::vector<const Line*>& lines);
+// One row for each set of alike lines, with the number and time of its first.
+void show_alike_lines(Screen& screen, const std::vector<AlikeLines>& folded);
 // Under a heading that says whose it is. The frames of libraries are dimmed.
 void show_traceback(Screen& screen, const Traceback& traceback);
 

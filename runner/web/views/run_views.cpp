@@ -1,6 +1,7 @@
 // A run, with no more than its folder lets a learner read.
 #include <fmt/format.h>
 
+#include "runner/evidence/alike.h"
 #include "runner/evidence/lines.h"
 #include "runner/evidence/tracebacks.h"
 #include "runner/launcher/trace_file.h"
@@ -58,6 +59,19 @@ Json tracebacks_json(const Evidence& evidence) {
   Json json = Json::array();
   for (const Traceback& each : tracebacks_in(evidence.lines())) {
     for (const Line* line : each.lines) json.push_back(line->number - 1);
+  }
+  return json;
+}
+
+Json alike_json(const Evidence& evidence) {
+  Json json = Json::array();
+  if (!is_worth_folding(evidence)) return json;
+  std::vector<const Line*> lines;
+  for (const Line& line : evidence.lines()) lines.push_back(&line);
+  for (const AlikeLines& each : fold_alike(lines)) {
+    if (each.lines.size() == 1) continue;
+    Json& alike = json.emplace_back(Json{{"label", each.label}, {"text", clipped(each.text)}});
+    for (const Line* line : each.lines) alike["lines"].push_back(line->number - 1);
   }
   return json;
 }
@@ -122,6 +136,7 @@ Json run_view(const Plan& plan, const RunResult& result, const RunResult* first)
                                          : outcome_sentence(result)},
                {"progress", progress_sentence(result)},
                {"tracebacks", tracebacks_json(result.evidence)},
+               {"alike", alike_json(result.evidence)},
                {"goals", goal_sentences(plan, result)},
                {"ranks", room::ranks_json(result.world, result.state, true)},
                {"metrics", metrics_json(result)},

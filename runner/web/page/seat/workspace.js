@@ -4,6 +4,7 @@ import { Refusal } from '../lib/client.js';
 import { afterDraw, redraw } from '../lib/redraw.js';
 import { openDraft } from '../lib/storage.js';
 import { announce } from '../ui/notices.js';
+import { alikeLinesOf } from './lines/alike.js';
 import { LineList } from './lines/list.js';
 import { isCppFrame } from './lines/rows.js';
 import { LineStore } from './lines/store.js';
@@ -14,7 +15,7 @@ const freshDraft = () => ({
   opened: false, debriefed: false, lastActivity: '',
   panel: 'logs', run: -1, places: /** @type {string[]} */ ([]),
   search: '', isExpression: false, level: 0, sideBySide: false, wrap: true,
-  logsOpened: false, statusAsked: false, showsFrames: false,
+  logsOpened: false, statusAsked: false, showsFrames: false, showsEachLine: false,
   measures: /** @type {Record<number, string>} */ ({}),
   tool: '', command: -1, commandNode: '', target: '', port: '',
   settings: /** @type {Record<string, string>} */ ({}),
@@ -189,6 +190,8 @@ export class Workspace {
       const tool = this.incident.tools.find((each) => each.saved === source.name);
       Object.assign(this.draft, { panel: 'commands', tool: tool ? tool.name : source.name });
     }
+    const alike = alikeLinesOf(this);
+    if (alike && alike.has(index)) this.draft.showsEachLine = true;
     this.draft.places = [];
     afterDraw(() => {
       const list = this.listsInView()[0];

@@ -67,13 +67,14 @@ declare namespace Api {
   interface Run {
     outcome: string; goals: string[]; ranks: Rank[]; nodes: { name: string; address: string }[];
     metrics: Metrics[]; modelled: boolean; collectives: Collective[]; profiles: Profile[];
-    comparison: Table | null; progress: string; tracebacks: number[];
+    comparison: Table | null; progress: string; tracebacks: number[]; alike: Alike[];
   }
 
   interface Source {
     file: string; label: string; node: string; rank: number | null; name: string; log: boolean;
   }
   type Line = [source: number, line: number, time: string, level: number, text: string];
+  interface Alike { label: string; text: string; lines: number[] }
   interface Lines {
     stream: string | number; final: boolean; total: number; sources: Source[]; lines: Line[];
   }

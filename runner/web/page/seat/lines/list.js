@@ -137,7 +137,7 @@ export class LineList {
     patch(element, [
       h('span.ruler', { 'aria-hidden': true }, RULER),
       h('div.extent', { role: 'presentation', style: { 'padding-top': `${rows.tops[first]}px` } },
-        indices.map((index, i) => rowView(this.showing, this.gutter, rows.columns, index, {
+        indices.map((index, i) => rowView(this.showing, this.gutter, rows, index, {
           key: index, id: `${this.id}-${index}`, class: index === cursor && 'cursor',
           'aria-posinset': first + i + 1, 'aria-setsize': rows.count,
           onclick: () => this.onClick(index),

@@ -20,11 +20,12 @@ const GAP = 1.5;
  */
 export function gutterFor(store, rows, style) {
   const labels = [...rows.sources].map((source) => labelOf(store.sources[source], style));
-  const named = style === 'full' || labels.length > 1;
+  const named = style === 'full' || labels.length > 1 || rows.longestLabel > 0;
+  const widest = Math.max(rows.longestLabel, ...labels.map((label) => label.length));
   return {
     number: style === 'narrow' ? 0 : Math.max(3, String(store.total).length) + GAP,
     time: style === 'untimed' ? 0 : TIME_WIDTHS[style] + GAP,
-    source: named ? Math.max(0, ...labels.map((label) => label.length)) + GAP + 1 : 0,
+    source: named ? widest + GAP + 1 : 0,
   };
 }
 
@@ -35,21 +36,23 @@ function labelOf(source, style) {
 }
 
 /**
- * @param {import('./list.js').Showing} showing @param {Gutter} gutter @param {number} columns
- * @param {number} index @param {Props} props
+ * @param {import('./list.js').Showing} showing @param {Gutter} gutter
+ * @param {import('./rows.js').Rows} rows @param {number} index @param {Props} props
  */
-export function rowView({ store, filter, style, cited }, gutter, columns, index, props) {
-  const [, line, time, level, text] = store.lines[index];
+export function rowView({ store, filter, style, cited }, gutter, rows, index, props) {
+  const [, line, time, level] = store.lines[index];
+  const [text, set] = [rows.textAt(index), rows.setAt(index)];
   const source = store.sourceAt(index);
   const isCited = cited !== null && cited.file === source.file && cited.line === line;
-  const tint = source.rank === null ? 'transparent' : seriesColour(source.rank);
+  const tint = source.rank === null || set ? 'transparent' : seriesColour(source.rank);
   const kind = style === 'untimed' && line === 1 ? 'heading' : LEVELS[level];
   const matches = matchesIn(text, filter.pattern);
-  const pieces = breaksOf(text, columns)
+  const pieces = breaksOf(text, rows.columns)
     .map((end, i, ends) => h('span', marked(text, matches, i > 0 ? ends[i - 1] : 0, end)));
   return h('div.line', { ...props, role: 'option', 'aria-selected': isCited, 'data-kind': kind },
     gutter.number > 0 && h('span.number', store.final && index + 1),
     gutter.time > 0 && h('span.time', { title: time }, time.slice(GAP - gutter.time)),
-    gutter.source > 0 && h('span.source', { style: { '--tint': tint } }, labelOf(source, style)),
+    gutter.source > 0 && h('span.source', { style: { '--tint': tint } },
+      set ? set.label : labelOf(source, style)),
     h('span.text', pieces));
 }

@@ -10,6 +10,7 @@ export const ROW_PX = 18;
  * @property {number} level The lowest that is shown.
  * @property {RegExp | null} pattern
  * @property {(index: number, text: string) => boolean} [line] `key` must tell these apart too.
+ * @property {Map<number, Api.Alike> | null} alike Only the first line of each set is shown.
  */
 
 /**
@@ -57,16 +58,17 @@ export class Rows {
     /** @type {Set<number>} The sources that have a row. */
     this.sources = new Set();
     this.longest = 0;
+    this.longestLabel = 0; // Of a set of alike lines.
     this.columns = Infinity;
     /** @private */
     this.examined = 0;
   }
 
   /** @param {Api.Line[]} lines @param {Filter} filter */
-  areFor(lines, { key, level, pattern }) {
+  areFor(lines, { key, level, pattern, alike }) {
     const own = this.filter;
     return lines === this.lines && key === own.key && level === own.level &&
-      String(pattern) === String(own.pattern);
+      String(pattern) === String(own.pattern) && alike === own.alike;
   }
 
   /**
@@ -82,11 +84,25 @@ export class Rows {
       const line = this.lines[this.examined];
       if (!shown[line[0]] || line[3] < level || (pattern && !pattern.test(line[4]))) continue;
       if (wanted && !wanted(this.examined, line[4])) continue;
+      const set = this.setAt(this.examined);
+      if (set && set.lines[0] !== this.examined) continue;
+      if (set) this.longestLabel = Math.max(this.longestLabel, set.label.length);
       this.indices.push(this.examined);
       this.sources.add(line[0]);
-      this.longest = Math.max(this.longest, line[4].length);
+      this.longest = Math.max(this.longest, this.textAt(this.examined).length);
     }
     return true;
+  }
+
+  /** @param {number} index */
+  setAt(index) {
+    return this.filter.alike ? this.filter.alike.get(index) : undefined;
+  }
+
+  /** @param {number} index */
+  textAt(index) {
+    const set = this.setAt(index);
+    return set ? set.text : this.lines[index][4];
   }
 
   /** @param {number} columns Characters to a row of text, or Infinity for no wrapping. */
@@ -94,7 +110,7 @@ export class Rows {
     if (columns !== this.columns) this.tops = [0];
     this.columns = columns;
     for (let row = this.tops.length - 1; row < this.indices.length; row++) {
-      const text = this.lines[this.indices[row]][4];
+      const text = this.textAt(this.indices[row]);
       const pieces = text.length > columns ? breaksOf(text, columns).length : 1;
       this.tops.push(this.tops[row] + ROW_PX * pieces);
     }

@@ -4,6 +4,7 @@ import { h } from '../../lib/dom.js';
 import { button, form, input, select, tabs } from '../../ui/controls.js';
 import { badge, empty, loaded } from '../../ui/display.js';
 import { iconProps } from '../../ui/frame.js';
+import { foldButton, foldedLinesOf } from '../lines/alike.js';
 import { nodesIn, placeChoice } from '../places.js';
 import { whenFinished } from '../run-state.js';
 
@@ -66,7 +67,7 @@ function savedOutput(work, tool) {
   const nodes = nodesIn(work.nodes, work.draft.places);
   const list = work.list('Saved output', {
     filter: {
-      key: `${tool.saved} ${nodes}`, level: 0, pattern: null,
+      key: `${tool.saved} ${nodes}`, level: 0, pattern: null, alike: foldedLinesOf(work),
       source: ({ name, node }) => name === tool.saved && (!node || nodes.includes(node)),
     },
     style: 'untimed', wrap: false, tails: false,
@@ -75,6 +76,7 @@ function savedOutput(work, tool) {
     h('div.log-column', list.element,
       list.rows.count === 0 && h('p.nothing', 'Nothing was saved.')),
     h('div.panel-foot', h('span', 'Saved at the first error, or when the job ended.'),
+      foldButton(work),
       h('span.end', 'Click a line to cite it.')),
   ];
 }

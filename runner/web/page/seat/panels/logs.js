@@ -6,6 +6,7 @@ import { counted, grouped } from '../../lib/format.js';
 import { focusSoon } from '../../lib/redraw.js';
 import { button, form, input, primaryButton, select, toggle } from '../../ui/controls.js';
 import { empty } from '../../ui/display.js';
+import { foldButton, foldedLinesOf } from '../lines/alike.js';
 import { isCppFrame } from '../lines/rows.js';
 import { compileSearch } from '../lines/search.js';
 import { flushActivity } from '../activity.js';
@@ -62,6 +63,7 @@ export function logsPanel(work) {
       lines.frames > 0 && !pattern && button(
         `${draft.showsFrames ? 'Fold' : 'Show'} ${counted(lines.frames, 'C++ frame')}`,
         () => (draft.showsFrames = !draft.showsFrames), { class: 'link' }),
+      !pattern && !draft.sideBySide && draft.level !== TRACEBACKS && foldButton(work),
       wanted.length > MOST_COLUMNS && h('span', 'Pick on the map which logs to compare.'),
       h('span.end', 'Click a line to cite it.',
         !work.incident.recording && ' The kernel log is written by the drill.')),
@@ -102,6 +104,7 @@ function logList(work, label, places, pattern) {
   const list = work.list(label, {
     filter: {
       key: `${places} ${folds} ${only && only.size}`, level: only ? 0 : level, pattern,
+      alike: pattern || only || sideBySide ? null : foldedLinesOf(work),
       line: (index, text) => (!only || only.has(index)) && !(folds && isCppFrame(text)),
       source: (source) => (source.log || Boolean(pattern)) && sourceIsIn(source, nodes, places),
     },

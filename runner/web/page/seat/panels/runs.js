@@ -21,7 +21,7 @@ export function runsPanel(work) {
 /** @param {Workspace} work */
 function liveLog(work) {
   return h('div.log-column', work.list('Live log', {
-    filter: { key: '', level: 0, pattern: null, source: (source) => source.log },
+    filter: { key: '', level: 0, pattern: null, alike: null, source: (source) => source.log },
     style: 'narrow', wrap: true, tails: true,
   }).element);
 }
