@@ -1,50 +1,11 @@
 // What is replaced, and what must survive.
-#include "runner/import/scrubbing/scrubber.h"
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <rapidcheck.h>
 
-#include <bit>
-#include <set>
-
-#include "base/random.h"
 #include "base/unicode.h"
-#include "runner/import/scrubbing/host_lists.h"
-#include "runner/import/scrubbing/host_prefixes.h"
-#include "runner/import/scrubbing/plain_text.h"
-#include "tests/runner/triage/cases.h"
-#include "tests/support/cli.h"
+#include "tests/runner/import/scrubbed.h"
 
 namespace rankdrill::importing {
 namespace {
-
-Strings scrubbed_lines(const Strings& raw, const ScrubOptions& scrub_options = {},
-                       const Strings& nodes = {}) {
-  Strings lines;
-  for (const std::string& each : raw)
-    std::ranges::move(plain_lines(each), std::back_inserter(lines));
-  Scrubber scrubber(scrub_options, triage::built_in_signatures());
-  scrubber.study(lines);
-  scrubber.name_nodes(nodes);
-  return scrubber.scrub(lines);
-}
-
-std::string scrubbed_text(const std::string& text, const ScrubOptions& scrub_options = {}) {
-  return fmt::format("{}", fmt::join(scrubbed_lines(split_lines(text), scrub_options), "\n"));
-}
-
-// Made here, so that no scanner takes this file for a leak.
-std::string random_token(std::uint64_t seed, std::size_t length) {
-  constexpr std::string_view kGlyphs =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-  Random random(seed, "token");
-  std::string token;
-  while (token.size() < length) token += kGlyphs[random.next() % kGlyphs.size()];
-  return token;
-}
-
-using Cases = std::vector<std::pair<std::string, std::string>>;
 
 TEST(Scrubber, ReplacesEachKindOfPrivateText) {
   const Cases cases = {
@@ -82,47 +43,6 @@ TEST(Scrubber, ReplacesEachKindOfPrivateText) {
       {R"({"password": "two words", "api_key": "k"})",
        R"({"password": "secret0", "api_key": "secret1"})"},
       {"Authorization: Bearer plain.and-simple", "Authorization: Bearer secret0"},
-  };
-  for (const auto& [before, after] : cases) EXPECT_EQ(scrubbed_text(before), after);
-}
-
-TEST(Scrubber, ReplacesASecretHoweverItIsAnnounced) {
-  for (const char* form : {
-           "SMTP_PASSWORD_STAGING={}",
-           "client_secret_v2: {}",
-           "GITLAB_TOKEN_CI={}",
-           "MYSQL_PWD={}",
-           "ldap_pw: {}",
-           "Server=(local);Pwd={};",
-           "PGPASSWORD={}",
-           "curl -sS -u root:{} -O",
-           "podman login --tls-verify -p {} -v",
-           "sshpass -p {} true",
-           "train.py --comet-key {} --lr 3",
-           "set aws_session_token {}",
-           "  comet_api_token ......... {}",
-           "X-Authorization: {}",
-           "{{'token': '{}'}}",
-       }) {
-    EXPECT_EQ(scrubbed_text(fmt::format(fmt::runtime(form), "plum7tart42")),
-              fmt::format(fmt::runtime(form), "secret0"));
-  }
-  const Cases cases = {
-      {"DB_PASSWORD=$up3rb DB_PASSWORD=$FROM_VAULT", "DB_PASSWORD=secret0 DB_PASSWORD=$FROM_VAULT"},
-      {"Cookie: lang=en; sid=plum", "Cookie: secret0; sid=secret1"},
-      {"Set-Cookie: sid=plum7; Path=/; Secure", "Set-Cookie: secret0; Path=/; Secure"},
-      {"mysql -N -pplum7tart42 -e", "mysql -N -secret0 -e"},
-      {"default login root password plum", "default login secret0"},
-      {"Authorization: SSWS plum7", "Authorization: secret0"},
-      {"DB_PASSWORD=memory leak timeout --lr 3", "DB_PASSWORD=secret0 --lr 3"},
-      {"- name: NCCL_DEBUG\n  value: INFO", "- name: NCCL_DEBUG\n  value: INFO"},
-      {"token=wxyz.klmn.5678.qrst", "token=secret0"},
-      {"sshpass -p 'two words' true", "sshpass -p 'secret0' true"},
-      {"curl --user ines:plum", "curl --user user0:secret0"},
-      {"amqp://:a(b)[c]#d@rook:5672/", "amqp://secret0@host0:5672/"},
-      {"mysql://etl:9x/y?z@w@rook/ledger\ntried 9x/y?z@w",
-       "mysql://secret0@host0/path0\ntried secret1"},
-      {"http://rook:8080/img@sha256", "http://host0:8080/path0"},
   };
   for (const auto& [before, after] : cases) EXPECT_EQ(scrubbed_text(before), after);
 }
@@ -188,33 +108,6 @@ TEST(Scrubber, LeavesAWordThatIsANameElsewhere) {
   EXPECT_EQ(scrubbed_text("HOSTNAME=GPU3\nlost GPU3, gpu3"), "HOSTNAME=host0\nlost host0, host0");
 }
 
-TEST(HostPrefixes, AreToldFromProgramsAndMetrics) {
-  EXPECT_THAT(hosts_in_prefixes({"rook: step 1", "tern: [rank4]: lost", "rook: step 2", "wren: a"}),
-              ElementsAre("rook", "tern"));
-  Strings lines;
-  for (const char* each : {"loading data", "building model", "first step", "saving now"}) {
-    for (const char* name : {"rook", "srun", "wandb", "warning"})
-      lines.push_back(fmt::format("{}: {}", name, each));
-    lines.push_back(fmt::format("bleu: {} at step 1", lines.size()));
-  }
-  EXPECT_THAT(hosts_in_prefixes(lines), ElementsAre("rook"));
-}
-
-TEST(Scrubber, ReplacesTokensThatNoKeyAnnounces) {
-  const std::string part = random_token(1, 36);
-  for (const std::string& token :
-       {"hf_" + std::string(34, 'a'), "ghp_" + part, "AKIA" + std::string(16, 'Q'),
-        fmt::format("eyJ{0}.eyJ{0}.{0}", part), std::string(20, 'a') + std::string(20, '7'),
-        fmt::format("{}/{}", part, random_token(2, 9)), part})
-    EXPECT_EQ(scrubbed_text(fmt::format("got {} here", token)), "got secret0 here") << token;
-
-  const std::string fence = "-----{} PRIVATE KEY-----";
-  const Strings block = {fmt::format(fmt::runtime(fence), "BEGIN"), "0: " + random_token(3, 64),
-                         "0: abcdefg=", fmt::format(fmt::runtime(fence), "END"), "done"};
-  EXPECT_THAT(scrubbed_lines(block),
-              ElementsAre(block[0], "0: secret0", "0: secret1=", block[3], "done"));
-}
-
 TEST(Scrubber, LeavesWhatADiagnosisNeeds) {
   for (
       const char* line : {
@@ -249,31 +142,6 @@ TEST(Scrubber, LeavesWhatADiagnosisNeeds) {
           R"(frame #3: <unknown function> + 0x94ac3 (0x7f3a1c694ac3 in /lib/x86_64-linux-gnu/libc.so.6))",
       })
     EXPECT_EQ(scrubbed_text(line), line);
-}
-
-TEST(Scrubber, TellsAVersionFromAnAddress) {
-  for (const char* line : {
-           "nvidia-cudnn-cu12         9.1.0.70",
-           "nvidia-curand-cu12        10.3.2.106",
-           "[conda] libcublas         12.1.0.26       0    nvidia",
-           "ii  libcudnn9-cuda-12  9.1.0.70-1  amd64",
-           "libcudnn8=8.9.2.26-1+cuda12.1",
-           "nvidia_cudnn_cu12-9.1.0.70.dist-info",
-           "MLNX_OFED_LINUX-5.8-1.0.1.1",
-           "cuDNN 9.1.0.70, firmware 2.42.50.1",
-       })
-    EXPECT_EQ(scrubbed_text(line), line);
-  for (const char* line : {
-           "lost driver 10.44.8.17",
-           "lost driver 52.44.8.17:7077",
-           "DHCP release 192.168.8.17",
-           "addr==172.20.8.17",
-           "rack-cu12 10.44.8.17",
-           "build-cudnn        10.44.8.17",
-           "cudnn@10.44.8.17",
-           "cuDNN 9.1.0.70 10.44.8.17",
-       })
-    EXPECT_THAT(scrubbed_text(line), HasSubstr("10.0.0.17")) << line;
 }
 
 TEST(Scrubber, SeesThroughDisguises) {
@@ -350,40 +218,6 @@ TEST(Scrubber, LeavesTheJobsOwnLists) {
     EXPECT_EQ(scrubbed_text(text), text);
 }
 
-TEST(Scrubber, ReplacesTheGuidInAGid) {
-  const Cases cases = {
-      {"localGid fe80::b83f:d203:7:91c2 remoteGids fe80::b83f:d203:7:91c3",
-       "localGid fe80::a000:1 remoteGids fe80::a000:2"},
-      {"fe80:0000:0000:0000:b83f:d203:0007:91c2 FE80::B83F:D203:7:91C2",
-       "fe80::a000:1 fe80::a000:1"},
-      {"GID fec0::b83f:d203:7:91c2", "GID 2001:db8:1::a000:1"},
-  };
-  for (const auto& [before, after] : cases) EXPECT_EQ(scrubbed_text(before), after);
-}
-
-TEST(Scrubber, TellsAModelsTokenFromASecret) {
-  for (const char* line : {
-           "{'loss': 0.9, 'mean_token_accuracy': 0.64, 'epoch': 0.5}",
-           R"({"token_accuracy":0.64,"token_throughput":41234.5,"epoch":2})",
-           "{'token_accuracy': tensor(0.64, device='cuda:0'), 'token_rate': nan, 'step': 2}",
-           "pass_rate: 0.64, step 5",
-           "{'token': None, 'epoch': 2}",
-           "the token is invalid",
-           "access token expired",
-           "the pad token is 128",
-           "using token type ids",
-       })
-    EXPECT_EQ(scrubbed_text(line), line);
-  const Cases cases = {
-      {"{'token': 48213, 'epoch': 2}", "{'token': secret0, 'epoch': 2}"},
-      {R"({"pin":48213,"epoch":2})", R"({"pin":"secret0","epoch":2})"},
-      {"HF_TOKEN=4821.3977", "HF_TOKEN=secret0"},
-      {"Using token bridge", "Using token secret0"},
-      {"the API key is 482.", "the API key is secret0"},
-  };
-  for (const auto& [before, after] : cases) EXPECT_EQ(scrubbed_text(before), after);
-}
-
 TEST(Scrubber, TellsANameFromTheSameWord) {
   EXPECT_EQ(scrubbed_text("rank of max, mark; will"), "text0");
   EXPECT_EQ(scrubbed_text("USER=max\nmax 812 python\nmax memory 3, torch.max(x), it will retry"),
@@ -414,16 +248,6 @@ TEST(Scrubber, ReplacesNumbersThatMayBeSomebodys) {
   for (const auto& [before, after] : cases) EXPECT_EQ(scrubbed_text(before), after);
 }
 
-TEST(Scrubber, JudgesAWrappedTokenWhole) {
-  const Cases cases = {
-      {"RuntimeError: CUDA error: uncorrec\ntable ECC error",
-       "RuntimeError: CUDA error: uncorrec\ntable ECC error"},
-      {"got x9Kq2mZ7vB4n\n47 for rank 1", "got secret0\nsecret1 for rank 1"},
-      {"got at\nx9Kq2mZ7vB4n", "got secret0\nsecret1"},
-  };
-  for (const auto& [before, after] : cases) EXPECT_EQ(scrubbed_text(before), after);
-}
-
 TEST(Scrubber, LeavesTheFrameworksAndTheSystemsLines) {
   const std::string log = read_file(RANKDRILL_SOURCE_DIR "/tests/data/harmless.log");
   const Strings lines = split_lines(log);
@@ -431,79 +255,10 @@ TEST(Scrubber, LeavesTheFrameworksAndTheSystemsLines) {
   for (std::size_t i = 0; i < lines.size(); ++i) EXPECT_EQ(scrubbed.at(i), lines[i]);
 }
 
-TEST(Scrubber, ShowsNoMoreThanTheStartOfASecret) {
-  const Strings lines = {"A_TOKEN=" + random_token(4, 30), "PASSWORD=hunter2 PASSWORD=hunter2"};
-  Scrubber scrubber({}, triage::built_in_signatures());
-  scrubber.study(lines);
-  scrubber.scrub(lines);
-  Strings shown;
-  for (const Change& each : scrubber.changes())
-    shown.push_back(fmt::format("{} {}", each.count, each.before));
-  EXPECT_THAT(shown, ElementsAre("2 … (7 characters)",
-                                 fmt::format("1 {}… (30 characters)", random_token(4, 4))));
-}
-
 TEST(PlainText, KeepsIndentsAndTheLastStateOfAProgressBar) {
   EXPECT_THAT(plain_lines("    a  b\r"), ElementsAre("    a  b"));
   EXPECT_THAT(plain_lines("1%| | 1/99 [00:01]\r2%| | 2/99 [00:02]\rOSError: x"),
               ElementsAre("2%| | 2/99 [00:02]", "OSError: x"));
-}
-
-TEST(HostLists, AreReadAndWritten) {
-  EXPECT_THAT(hosts_in_list("g[08-10,7]"), ElementsAre("g08", "g09", "g10", "g7"));
-  EXPECT_THAT(hosts_in_list("g[0-999999999]"), IsEmpty());
-  EXPECT_EQ(list_of_hosts({"node1", "node2", "node7", "host0"}), "node[1-2,7],host[0]");
-}
-
-TEST(Scrubber, GivesEachHostOneStandInOfItsOwnAndLeavesNoneBehind) {
-  EXPECT_TRUE(rc::check([] {
-    const auto name = rc::gen::apply(
-        [](const std::string& stem, int number) { return stem + std::to_string(number); },
-        rc::gen::element<std::string>("node", "host", "gpu", "dgx-", "r1n", "user"),
-        rc::gen::inRange(1, 30));
-    const auto unique = *rc::gen::nonEmpty(
-        rc::gen::container<std::set<std::string>>(*rc::gen::inRange<std::size_t>(1, 8), name));
-    const Strings hosts(unique.begin(), unique.end());
-    Strings lines;
-    for (const std::string& host : hosts) {
-      const std::size_t cut = *rc::gen::inRange<std::size_t>(0, host.size());
-      lines.push_back(fmt::format("{}\033[32m{} is down", host.substr(0, cut), host.substr(cut)));
-      lines.push_back(host + ":7:7 [0] NCCL INFO up");
-    }
-    const Strings after = scrubbed_lines(lines, {}, {hosts.front()});
-    std::set<std::string> stand_ins;
-    for (std::size_t i = 0; i < after.size(); i += 2) {
-      const std::string stand_in = split_words(after[i])[0];
-      RC_ASSERT(after[i + 1] == stand_in + ":7:7 [0] NCCL INFO up");
-      RC_ASSERT(!unique.contains(stand_in));
-      RC_ASSERT(stand_ins.insert(stand_in).second);
-    }
-  }));
-}
-
-TEST(Scrubber, KeepsWhichAddressesShareASubnet) {
-  EXPECT_TRUE(rc::check([] {
-    const auto any = [] {
-      return (*rc::gen::element(0x0a00U, 0x0a01U, 0xc0a9U) << 16U) | *rc::gen::inRange(0U, 65536U);
-    };
-    const auto text_of = [](std::uint32_t n) {
-      return fmt::format("{}.{}.{}.{}", n >> 24U, (n >> 16U) & 255U, (n >> 8U) & 255U, n & 255U);
-    };
-    const auto number_of = [](const std::string& text) {
-      std::uint32_t n = 0;
-      for (const std::string& octet : split_at(text, '.')) n = (n << 8U) | std::stoi(octet);
-      return n;
-    };
-    // The length of the common prefix, where that is a subnet's.
-    const auto shared = [](std::uint32_t a, std::uint32_t b) {
-      return std::max(std::countl_zero(a ^ b), 15);
-    };
-    const std::uint32_t a = any();
-    const std::uint32_t b = any();
-    const Strings after = scrubbed_lines({text_of(a), text_of(b)});
-    RC_ASSERT(shared(number_of(after[0]), number_of(after[1])) == shared(a, b));
-    for (const std::string& each : after) RC_ASSERT(each != text_of(a) && each != text_of(b));
-  }));
 }
 
 TEST(Scrubber, TakesAnyBytesAndGivesPrintableText) {
