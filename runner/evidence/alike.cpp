@@ -72,6 +72,14 @@ bool is_most_of(const SplitLines& group, std::size_t count) {
 
 bool is_within(double factor, double a, double b) { return a <= factor * b && b <= factor * a; }
 
+// Memory and time vary a little between healthy ranks. A sequence number or a size does not.
+bool is_only_jitter(const SplitLine& line, std::size_t field, std::string_view usual) {
+  const std::string_view after = line.words[field + 1];
+  const std::optional<double> own = number_in(line.values[field]);
+  return (after.starts_with(" MiB") || after.starts_with(" ms")) && own &&
+         is_within(1.25, *own, number_in(usual).value_or(0));
+}
+
 // A line is odd if most have one value and it has another, or if most have much the same number
 // and its own is far from that. A field that differs all round, such as the rank, makes none odd.
 void note_odd_ones(const SplitLines& group, std::size_t field, std::set<const SplitLine*>& odd) {
@@ -81,7 +89,7 @@ void note_odd_ones(const SplitLines& group, std::size_t field, std::set<const Sp
       *std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; });
   if (is_most_of(group, count)) {
     for (const SplitLine* each : group) {
-      if (each->values[field] != usual) odd.insert(each);
+      if (each->values[field] != usual && !is_only_jitter(*each, field, usual)) odd.insert(each);
     }
     return;
   }

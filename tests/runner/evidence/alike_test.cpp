@@ -68,6 +68,11 @@ TEST_F(Alike, ATimeThatIsFarFromTheOthersStandsApart) {
   EXPECT_THAT(folded(), ElementsAre("ranks 0-6: waited {90..96} ms", "rank 7: waited 9 ms"));
 }
 
+TEST_F(Alike, ALittleMoreMemoryDoesNotStandApart) {
+  each_rank_prints(8, [](int rank) { return rank == 7 ? "holds 17 MiB" : "holds 18 MiB"; });
+  EXPECT_THAT(folded(), ElementsAre("ranks 0-7: holds {17..18} MiB"));
+}
+
 TEST_F(Alike, EachStepFoldsWithTheSameStepOfTheOtherRanks) {
   for (const int step : {1, 2})
     each_rank_prints(4, [&](int /*rank*/) { return fmt::format("step {}", step); });

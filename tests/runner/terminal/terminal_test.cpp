@@ -73,6 +73,15 @@ TEST_F(Terminal, HasCompletionEditingHistoryAndColour) {
   EXPECT_THAT(screen(), HasSubstr("\033[36m"));
 }
 
+TEST_F(Terminal, FoldsALargeJobsLinesUntilAskedForThemAll) {
+  ASSERT_NO_FATAL_FAILURE(start("NO_COLOR=1", "--nodes 5 --gpus-per-node 1"));
+  type({"env", "Enter"});
+  ASSERT_TRUE(shows("'env all'"));
+  EXPECT_THAT(screen(), ContainsRegex("node.0-4. env +NODE_RANK=.0..4."));
+  type({"env all", "Enter"});
+  EXPECT_TRUE(shows("NODE_RANK=4"));
+}
+
 TEST_F(Terminal, CtrlCEndsTheDrillAndRestoresTheTerminal) {
   ASSERT_NO_FATAL_FAILURE(start("NO_COLOR=1"));
   type({"hal"});

@@ -7,7 +7,9 @@ import { moveFocus, toggle } from '../ui/controls.js';
 import { seriesColour } from '../ui/display.js';
 import { rankPlace } from './places.js';
 
-const MOST_IN_FULL = 6; // Beyond so many ranks, each is only its number.
+// Beyond so many, each rank is only its number.
+const MOST_RANKS_IN_FULL = 6;
+const MOST_NODES_IN_FULL = 4;
 
 /** @type {Record<string, string>} */
 const TONES = {
@@ -24,8 +26,8 @@ export function mapView(work) {
   // A recording says nothing of how its ranks ended.
   const stateless = work.incident.recording ? 'recorded' : 'waiting';
   const noStep = work.showsStatus ? 'no step' : NONE;
-  const compact = stateless === 'recorded' ||
-    nodes.flatMap((node) => node.ranks).length > MOST_IN_FULL;
+  const compact = stateless === 'recorded' || nodes.length > MOST_NODES_IN_FULL ||
+    nodes.flatMap((node) => node.ranks).length > MOST_RANKS_IN_FULL;
 
   /** @param {string} place @param {Child} label @param {Props} props */
   const picker = (place, label, props) => toggle(label, draft.places.includes(place), () => {

@@ -29,8 +29,9 @@ export function gutterFor(store, rows, style) {
   };
 }
 
-/** @param {Api.Source} source @param {string} style */
-function labelOf(source, style) {
+/** @param {Api.Source} source @param {string} style @param {Api.Alike} [set] */
+function labelOf(source, style, set) {
+  if (set) return style === 'untimed' ? set.label.replace(` ${source.name}`, '') : set.label;
   if (style === 'untimed') return source.node;
   return style === 'narrow' ? source.label.replace(`${source.node} `, '') : source.label;
 }
@@ -53,6 +54,6 @@ export function rowView({ store, filter, style, cited }, gutter, rows, index, pr
     gutter.number > 0 && h('span.number', store.final && index + 1),
     gutter.time > 0 && h('span.time', { title: time }, time.slice(GAP - gutter.time)),
     gutter.source > 0 && h('span.source', { style: { '--tint': tint } },
-      set ? set.label : labelOf(source, style)),
+      labelOf(source, style, set)),
     h('span.text', pieces));
 }
