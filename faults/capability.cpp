@@ -37,6 +37,8 @@ std::string_view describe(Capability capability) {
       return "InfiniBand or RoCE";
     case kInfiniBand:
       return "InfiniBand";
+    case kOwnSlurm:
+      return "--scheduler slurm";
     case kCount:
       break;
   }

@@ -34,6 +34,7 @@ enum class Capability {
   // Of one run's nodes, by its World.
   kFabric,      // They have RDMA adapters, and NVLink.
   kInfiniBand,  // Those adapters are on InfiniBand, and so answer management datagrams.
+  kOwnSlurm,    // They run Slurm's daemons for this job alone, and there is a login node.
 
   kCount
 };

@@ -143,6 +143,11 @@ void require_traffic_between_nodes(World& world) {
   if (world.layout.nodes < 2) throw BadArgument("mechanism", "this needs two nodes or more");
 }
 
+void require_slurm(const World& world) {
+  if (!world.has_slurm() || world.scheduler.is_optional)
+    throw BadArgument("mechanism", "this needs scheduler = \"slurm\"");
+}
+
 void require_ddp(const World& world, const std::string& parameter) {
   if (world.job_offers(Capability::kPyTorch) && world.settings.parallelism != "data")
     throw BadArgument(parameter, "on the PyTorch job, this needs the parallelism 'data'");

@@ -114,6 +114,9 @@ void require_fabric(World& world, Fabric kind);
 // A fabric, and a job that crosses it.
 void require_traffic_between_nodes(World& world);
 
+// Refuses a scenario that could run with no scheduler.
+void require_slurm(const World& world);
+
 // For a bug that is written for DDP. On the PyTorch job, it refuses any other parallelism.
 void require_ddp(const World& world, const std::string& parameter);
 

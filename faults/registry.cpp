@@ -21,11 +21,13 @@ Fault::Apply gpu_fragmentation, dataloader_worker_killed, gc_pauses, unused_para
 Fault::Apply ib_completion_error, ib_link_flap, ib_degraded_link, ib_adapter_lost, ib_port_down,
     rdma_fallback, roce_gid, memlock_limit, gpudirect_off, fabric_congestion, nvlink_error,
     fabric_manager, pcie_degraded, gsp_timeout, power_cap, driver_library_mismatch;
+Fault::Apply preempted, cancelled, terminal_hangup;
 Fault::MakeHook gpu_memory_leak_hook, host_oom_kill_hook, open_file_limit_hook, rank_exception_hook,
     rank_segfault_hook, rank_hang_hook, collective_order_mismatch_hook, timeout_too_short_hook;
 Repair::Apply clean_data, drop_checkpoint, edit_script, end_strays, exclude_node, free_disk,
     grow_shm, larger_gpus, open_ports, raise_file_limit, redeploy, repair_link, resize,
     restage_data, restore_environment, roll_back, set_mtu, set_variable, upgrade_driver;
+Repair::Apply detach_from_terminal, set_partition, stop_cancelling;
 Repair::Apply install_fabric_manager, install_verbs, load_peermem, raise_memlock, reboot_node,
     replace_cable, reset_gpus, reset_port, set_power_limit, start_fabric_manager,
     start_subnet_manager, stop_other_traffic, unset_variable, use_one_leaf;
@@ -189,6 +191,16 @@ const std::vector<Fault>& all_faults() {
      "Shortens the job's allocation",
      {{kMetrics, kVirtualGpus}, Capabilities{}}, nullptr,
      {.modelled = "The clock against which the time limit ran."}},
+    {"preempted", {"step", "then"}, preempted,
+     "Submits a job of higher priority for the same nodes after this step",
+     {{kMetrics}}},
+    {"cancelled", {"step", "what"}, cancelled,
+     "Runs scancel on the job, or on its srun, after this step",
+     {{kMetrics}}},
+    {"terminal-hangup", {"node", "step"}, terminal_hangup,
+     "Sends SIGHUP to what was started on that node, after this step",
+     {{kMetrics}}, nullptr,
+     {.staged = "The terminal. The signal was real, but rankdrill sent it."}},
     {"node-lost", {"node", "step"}, node_lost,
      "Cuts that node off and ends all its processes after this step",
      kNothing},
@@ -314,6 +326,8 @@ const std::vector<Repair>& all_repairs() {
   static const std::vector<Repair> repairs = {
     {"clean-data", {}, clean_data,
      "Rewrites the dataset without its bad samples"},
+    {"detach-from-terminal", {}, detach_from_terminal,
+     "Starts the job where no terminal's hangup reaches it"},
     {"drop-checkpoint", {}, drop_checkpoint,
      "Removes the newest checkpoint, so that the job resumes from the one before"},
     {"edit-script", {"edit"}, edit_script,
@@ -363,6 +377,8 @@ const std::vector<Repair>& all_repairs() {
      "Reverts the change to the training code that a fault made"},
     {"set-mtu", {"node", "mtu"}, set_mtu,
      "Sets the MTU of the node's own interface"},
+    {"set-partition", {"partition"}, set_partition,
+     "Submits the job to that partition of Slurm's"},
     {"set-power-limit", {"node", "watts"}, set_power_limit,
      "Sets the power limit of the node's GPUs"},
     {"set-variable", {"node", "name", "value"}, set_variable,
@@ -373,6 +389,8 @@ const std::vector<Repair>& all_repairs() {
      "Starts the nvidia-fabricmanager that is installed"},
     {"start-subnet-manager", {}, start_subnet_manager,
      "Starts the InfiniBand subnet manager"},
+    {"stop-cancelling", {}, stop_cancelling,
+     "Has whoever runs scancel leave the job alone"},
     {"stop-other-traffic", {}, stop_other_traffic,
      "Clears other users' traffic from the switches' uplinks"},
     {"unset-variable", {"node", "name"}, unset_variable,

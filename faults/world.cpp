@@ -61,6 +61,10 @@ Node World::fresh_node(int index) const {
   return node;
 }
 
+Node World::login_node() const {
+  return {.index = static_cast<int>(nodes.size()), .name = kLoginNode, .address = address_of(254)};
+}
+
 // A variable that a fault has changed stays as it is, unless the node's place changes.
 void World::give_ranks(Node& node) const {
   const auto place =
@@ -123,6 +127,7 @@ std::string World::hosts_file(const Node& node) const {
     if (!node.unknown_hosts.contains(each.name))
       hosts += fmt::format("{} {}\n", each.address, each.name);
   }
+  if (has_slurm()) hosts += fmt::format("{} {}\n", login_node().address, kLoginNode);
   // PyTorch's store sees its clients through IPv6, and warns about each one that has no name there.
   if (job_offers(Capability::kPyTorch)) {
     for (const Node& each : nodes)
@@ -132,9 +137,11 @@ std::string World::hosts_file(const Node& node) const {
 }
 
 void World::allocate(std::vector<int> indices, int gpus_per_node) {
+  if (has_slurm()) std::ranges::sort(indices);
   const std::vector<int> before = std::exchange(allocation_, std::move(indices));
-  const auto taken = static_cast<int>(allocation_.size());
-  layout = {taken, gpus_per_node, static_cast<int>(nodes.size()) - taken, layout.fabric};
+  layout.nodes = static_cast<int>(allocation_.size());
+  layout.gpus_per_node = gpus_per_node;
+  layout.spares = static_cast<int>(nodes.size()) - layout.nodes;
   for (Node& node : nodes) {
     const auto place = std::ranges::find(allocation_, node.index);
     if (place == allocation_.end() ||
@@ -143,6 +150,11 @@ void World::allocate(std::vector<int> indices, int gpus_per_node) {
     if (allocation_.front() != before.front()) node.environment["MASTER_ADDR"] = master().address;
     give_ranks(node);
   }
+}
+
+void World::add_spare() {
+  nodes.push_back(fresh_node(layout.cluster_nodes()));
+  ++layout.spares;
 }
 
 void World::quieten_nccl() {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "faults/node.h"
+#include "faults/scheduler.h"
 #include "faults/workload_profile.h"
 #include "sim/hooks.h"
 #include "sim/settings.h"
@@ -26,8 +27,9 @@ struct Layout {
   static constexpr int kMostNodes = 128, kMostGpusPerNode = 16, kMostRanks = 256;
   int nodes = 2;  // That the job takes.
   int gpus_per_node = 2;
-  int spares = 0;                // Nodes of the cluster that the job does not take.
-  std::optional<Fabric> fabric;  // The user's choice. Without one, the scenario chooses.
+  int spares = 0;                      // Nodes of the cluster that the job does not take.
+  std::optional<Fabric> fabric;        // The user's choice. Without one, the scenario chooses.
+  std::optional<Scheduler> scheduler;  // Likewise.
 
   int cluster_nodes() const { return nodes + spares; }
   int world_size() const { return nodes * gpus_per_node; }
@@ -83,9 +85,12 @@ struct World {
   const Node& next_node(const Node& node) const;
   // The node of this index as it is when nothing is wrong with it.
   Node fresh_node(int index) const;
+  // Under Slurm. It has no GPUs and is not among `nodes`, and its index follows theirs.
+  Node login_node() const;
 
   bool has_fabric() const { return fabric.kind != Fabric::kEthernet; }
-  // What these nodes add to the capabilities of the platform that they are built on.
+  bool has_slurm() const { return scheduler.kind == Scheduler::kSlurm; }
+  // What these nodes' fabric adds to the capabilities of the platform that they are built on.
   Capabilities node_offers() const;
   bool job_offers(Capability capability) const { return workload.offers.has(capability); }
   // What a cluster must offer, for these nodes to be built on it.
@@ -96,8 +101,9 @@ struct World {
   std::string hosts_file(const Node& node) const;
 
   // Puts the job on the nodes of these indices, with this many ranks on each. The first is the
-  // master, and every other node becomes a spare.
+  // master, and every other node becomes a spare. Slurm puts a job's nodes in its own order.
   void allocate(std::vector<int> indices, int gpus_per_node);
+  void add_spare();
   // Multiplies every deadline, for a machine on which a healthy job is that much slower.
   void stretch_deadlines(int factor);
   // Leaves NCCL_DEBUG unset, as most sites do.
@@ -110,11 +116,13 @@ struct World {
 
   Layout layout;
   FabricPlan fabric;
+  SchedulerPlan scheduler;
   Settings settings;
   std::vector<Node> nodes;  // The whole cluster, spares included.
   OddSamples odd_samples;
   std::vector<Patch> patches;
   std::optional<EarlierRun> earlier_run;
+  std::optional<Interruption> interruption;
   int master_port;
   std::string unused_address;  // On the nodes' subnet.
   bool nccl_is_quiet = false;

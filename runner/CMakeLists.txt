@@ -1,4 +1,5 @@
 add_subdirectory(node)
+add_subdirectory(node/slurm)
 
 # What follows mostly waits for other processes. So it is optimised for size, which builds
 # sooner than for speed and takes less memory.
@@ -21,7 +22,7 @@ add_folder(secrets PUBLIC files PRIVATE PkgConfig::re2)
 
 add_folder(cluster PUBLIC node process secrets PRIVATE PkgConfig::libmnl PkgConfig::re2)
 add_folder(hardware PUBLIC cluster machine)
-add_folder(launcher PUBLIC cluster PRIVATE nlohmann_json::nlohmann_json)
+add_folder(launcher PUBLIC cluster PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)
 add_folder(workload PUBLIC hardware launcher PRIVATE PkgConfig::re2)
 file(GLOB job_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sim/pytorch/*.py)
 embed_files(workload runner/workload/pytorch/job_files.h pytorch_job_files ${job_files})
@@ -56,6 +57,7 @@ target_compile_definitions(cli PRIVATE RANKDRILL_VERSION="${PROJECT_VERSION}")
 add_executable(rankdrill cli/main.cpp)
 target_link_libraries(rankdrill PRIVATE cli)
 add_dependencies(rankdrill fork-server init node-agent node-sockets node-tool train virtual_torch)
+add_dependencies(rankdrill job-monitor slurm-daemons)
 if(RANKDRILL_HAS_CUDA)
   add_dependencies(rankdrill train-gpu)
 endif()

@@ -19,6 +19,7 @@ std::string command_showing(const Line& line) {
   if (level_of(line) != Level::kPlain) return "errors";
   if (source.rank) return fmt::format("logs rank {}", *source.rank);
   if (source.is_recorded) return source.node.empty() ? "logs" : "logs " + source.node;
+  if (source.is_log && source.is_of_slurm()) return "logs " + source.node;
   if (source.name == "launcher" || source.is_shared_by_ranks()) return "logs " + source.node;
   return source.name == "kernel" ? "dmesg" : source.name;
 }
@@ -75,6 +76,10 @@ std::string what_was_live(const Plan& plan, const Platform& platform) {
   if (platform.offers(plan.world).has(Capability::kFabric))
     text +=
         "\nThe adapters, the switches and NVLink were virtual too, under NCCL's own transports.";
+  if (platform.offers(plan.world).has(Capability::kOwnSlurm))
+    text +=
+        "\nSlurm's own daemons ran the job, and every line in its name is its own. Its waits were "
+        "cut to seconds too.";
   if (platform.offers(Capability::kNamespaces)) return text;
   return text +
          "\nNo firewall, queue or interface of the host was touched. The nodes' names and "
@@ -238,6 +243,7 @@ std::string command_to_play_again(const Plan& plan, const Platform& platform) {
   if (layout.gpus_per_node != Layout{}.gpus_per_node)
     command += fmt::format(" --gpus-per-node {}", layout.gpus_per_node);
   if (layout.fabric) command += " --fabric " + name_of(*layout.fabric);
+  if (layout.scheduler) command += " --scheduler " + name_of(*layout.scheduler);
   return command;
 }
 

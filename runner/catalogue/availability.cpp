@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "runner/cluster/scheduler/own_slurm.h"
 #include "runner/hardware/virtual_fabric.h"
 #include "runner/machine/pytorch_wheels.h"
 #include "runner/workload/pytorch/node_install.h"
@@ -27,6 +28,8 @@ void add_needs(const Plan& plan, NeedList& needs) {
                        fmt::format("this form of the fault '{}'", patch.hook.name));
   if (world.has_fabric() && !world.fabric.is_optional)
     needs.emplace_back(Capabilities{Capability::kVirtualGpus}, "a virtual fabric");
+  if (world.has_slurm() && !world.scheduler.is_optional)
+    needs.emplace_back(kOwnSlurmNeeds, "Slurm on the drill's nodes");
   needs.emplace_back(world.cluster_needs(), "this drill");
   for (const Goal& goal : plan.goals) {
     if (goal.measure->timing == Measure::kByDevice)
@@ -107,6 +110,7 @@ std::optional<std::string> why_unavailable(const Plan& plan, const Platform& pla
   try {
     if (plan.world.needs_second_nccl()) suited.second_nccl();
     if (plan.world.has_fabric() && !plan.world.fabric.is_optional) check_fabric_tools();
+    if (plan.world.has_slurm() && !plan.world.scheduler.is_optional) check_slurm_packages();
   } catch (const CannotRun& error) {
     return error.what();
   }

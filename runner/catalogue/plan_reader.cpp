@@ -10,6 +10,7 @@
 #include "faults/herrings.h"
 #include "runner/catalogue/adaptation.h"
 #include "runner/catalogue/fabric_keys.h"
+#include "runner/catalogue/scheduler_key.h"
 #include "runner/catalogue/sign_reader.h"
 #include "runner/catalogue/variables.h"
 
@@ -196,7 +197,7 @@ class StageReader {
     if (const std::vector<Entry> variants = root_.items_of("look"); !variants.empty())
       layers_.push_back(stage.variant ? variants[*stage.variant] : variant_for(request, variants));
     if (layers_.size() > 1)
-      layers_.back().allow_only({"vary", "job", "sign", "only", "fabric", "adapters"});
+      layers_.back().allow_only({"vary", "job", "sign", "only", "fabric", "adapters", "scheduler"});
     for (const Entry& layer : layers_) draw_variables(layer, request.seed, world, variables_);
   }
   StageReader(const StageReader&) = delete;
@@ -280,6 +281,7 @@ Plan read_plan(const StageFile& stage, const PlanRequest& request) {
   world.set_workload(request.workload);
   StageReader reader(stage, request, world);
   world.fabric = choose_fabric({reader.layers()}, world, request.seed);
+  world.scheduler = choose_scheduler({reader.layers()}, world, request.seed);
   reader.set_job(world);
   reader.inject_faults(world);
   const std::string herring = apply_difficulty(world, request);
@@ -295,6 +297,7 @@ Plan read_compound_plan(const toml::table& document, const StageFile& first,
   StageReader early(first, request, world);
   StageReader late(second, request, world);
   world.fabric = choose_fabric({early.layers(), late.layers()}, world, request.seed);
+  world.scheduler = choose_scheduler({early.layers(), late.layers()}, world, request.seed);
   late.set_job(world);
   early.set_job(world);
   early.inject_faults(world);

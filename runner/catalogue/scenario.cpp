@@ -31,11 +31,11 @@ std::vector<fs::path> builtin_files() {
 void check_top_level_keys(const Entry& root) {
   root.allow_only(root.find("stages")
                       ? Strings{"format", "id", "difficulty", "stages", "lesson"}
-                      : Strings{"format",  "id",       "cause",       "difficulty", "page",
-                                "culprit", "outcome",  "hints",       "vary",       "job",
-                                "look",    "fault",    "sign",        "option",     "fix",
-                                "debrief", "needs",    "goal",        "question",   "at_scale",
-                                "fabric",  "adapters", kSavedCauseKey});
+                      : Strings{"format",  "id",       "cause",     "difficulty",  "page",
+                                "culprit", "outcome",  "hints",     "vary",        "job",
+                                "look",    "fault",    "sign",      "option",      "fix",
+                                "debrief", "needs",    "goal",      "question",    "at_scale",
+                                "fabric",  "adapters", "scheduler", kSavedCauseKey});
 }
 
 Strings keys_written_for(const toml::table& root) {

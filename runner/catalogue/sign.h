@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/text.h"
+#include "faults/scheduler.h"
 
 namespace re2 {
 class RE2;
@@ -36,6 +37,7 @@ struct Sign {
   std::optional<int> line;
   // What triage's signatures read from the line, whichever program's words it is in.
   std::shared_ptr<const triage::FactQuery> facts;
+  std::optional<Scheduler> scheduler;  // If it is left only by a run that has this one.
 
   bool shows_cause() const { return shows == kCause; }
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/spelling.h"
+#include "runner/files/run_paths.h"
 #include "runner/launcher/diagnostics.h"
 #include "runner/triage/fact_query.h"
 
@@ -26,7 +27,8 @@ const std::vector<SourceFiles>& source_files() {
     std::vector<SourceFiles> all = {
         {"job", "logs/{}/rank-*"},        {"launcher", "logs/{}/launcher.log"},
         {"kernel", "logs/{}/kernel.log"}, {"logs", "logs/{}/*"},
-        {"diagnostics", "evidence/{}/*"}, {"any", "*/{}/*"}};
+        {"diagnostics", "evidence/{}/*"}, {"any", "*/{}/*"},
+        {"slurm", RunPaths{}.slurm_log()}};
     for (const Diagnostic& each : all_diagnostics()) {
       if (std::ranges::count(all, each.name, &SourceFiles::name) == 0)
         all.push_back({std::string(each.name), fmt::format("evidence/{{}}/{}.txt", each.name)});
@@ -65,7 +67,7 @@ void add_conditions(const Entry& table, bool checks_fields, FactQuery::Alternati
 // A sign is written either with facts or with a pattern, and each way has keys of its own.
 void check_keys(const Entry& table) {
   table.allow_only({"shows", "means", "optional", "only", "fabric", "fact", "when", "source",
-                    "node", "rank", "means_for_command", "pattern", "in"});
+                    "node", "rank", "means_for_command", "pattern", "in", "scheduler"});
   if (table.find("fact")) {
     if (const auto pattern = table.find("pattern"))
       pattern->fail("a sign has a 'fact' or a 'pattern', not both");
@@ -95,6 +97,8 @@ Sign SignReader::read(const Entry& table) const {
             .optional = optional && optional->boolean(),
             .meaning = table["means"].prose(),
             .only = only ? read_only(*only) : Sign::kAnywhere};
+  if (const auto scheduler = table.find("scheduler"))
+    sign.scheduler = static_cast<Scheduler>(scheduler->one_of(scheduler_names()));
   if (table.find("fact")) {
     sign.files = files_in(table, "job");
     sign.facts = facts_in(table, rank_in(table));

@@ -150,6 +150,14 @@ class CommandBuilder {
             const std::size_t chosen = choose("value", text, fabrics);
             if (chosen > 0) layout.fabric = static_cast<Fabric>(chosen - 1);
           });
+    Strings schedulers = scheduler_names();
+    schedulers.insert(schedulers.begin(), "auto");
+    value("--scheduler", CLI::detail::join(schedulers, "|"),
+          "Whether a private Slurm runs the job (default auto: the scenario's choice)",
+          [&layout = request_.layout, schedulers](const std::string& text) {
+            const std::size_t chosen = choose("value", text, schedulers);
+            if (chosen > 0) layout.scheduler = static_cast<Scheduler>(chosen - 1);
+          });
     return *this;
   }
 

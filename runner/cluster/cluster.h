@@ -60,6 +60,9 @@ class Cluster {
   void set_environments(std::vector<Environment> by_node) { environments_ = std::move(by_node); }
   void set_descriptors(std::map<int, int> inherited) { descriptors_ = std::move(inherited); }
   void set_settings(const Settings& settings) { world_.settings = settings; }
+  void allocate(std::vector<int> indices) {
+    world_.allocate(std::move(indices), world_.layout.gpus_per_node);
+  }
   void mask(const std::vector<NamedValue>& secrets) { secret_mask_ = SecretMask(secrets); }
 
  private:

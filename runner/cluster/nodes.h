@@ -29,13 +29,16 @@ class Nodes {
   // What the cluster's own tools need, in a shell that inherits nothing.
   virtual void add_tool_variables(int /*node*/, Environment& /*environment*/) const {}
 
-  // Has `write` make each node's files, under the folder that it is given. It may run in a child.
+  // Has `write` make each node's files, and any login node's, under the folder that it is given. It
+  // may run in a child.
   using WriteFiles = std::function<void(int node, const std::string& under)>;
   virtual void populate(const WriteFiles& write) const = 0;
   // Lines of shell that finish a populated node.
   virtual Strings setup_commands(const Node& /*node*/) const { return {}; }
   // Reap every process that is started so before the nodes end.
   virtual Task place(int node, Command command) const = 0;
+  // Where this process can read a node's files. Called only on a cluster that offers kNamespaces.
+  virtual fs::path root_from_outside(int /*node*/) const { return {}; }
 
   virtual bool is_up(int node) const = 0;
   // Every node ends by itself after this long, unless this is called again. Nothing means never.

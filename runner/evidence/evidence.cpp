@@ -78,6 +78,10 @@ Evidence::Evidence(std::deque<Source> sources, std::vector<Line> lines)
   number_lines();
 }
 
+Scheduler Evidence::scheduler() const {
+  return std::ranges::any_of(sources_, &Source::is_of_slurm) ? Scheduler::kSlurm : Scheduler::kNone;
+}
+
 void Evidence::number_lines() {
   int number = 0;
   for (Line& line : lines_) line.number = ++number;

@@ -24,6 +24,8 @@ struct Source {
 
   // Whether all of a node's ranks write to it, each in its own way.
   bool is_shared_by_ranks() const { return name == "command" || name == "torchrun"; }
+  // Whether its lines are those of the Slurm that ran on the drill's own nodes.
+  bool is_of_slurm() const { return !is_recorded && node == kLoginNode; }
 };
 
 // From its path within a run folder.
@@ -55,6 +57,7 @@ class Evidence {
   const std::vector<StepMetrics>& metrics() const { return metrics_; }
 
   const AddressMap& address_map() const { return address_map_; }
+  Scheduler scheduler() const;
 
  private:
   void number_lines();

@@ -66,7 +66,7 @@ const Line* best_match(const Sign& sign, const Evidence& evidence) {
 }
 
 bool is_required(const Sign& sign, const Evidence& evidence) {
-  return !sign.optional &&
+  return !sign.optional && sign.scheduler.value_or(evidence.scheduler()) == evidence.scheduler() &&
          sign.only != (evidence.address_map().in_process ? Sign::kSandbox : Sign::kInProcess);
 }
 
@@ -185,6 +185,8 @@ Strings check_secrecy(const Plan& plan, const Evidence& evidence) {
   check(plan.lessons.alert, "the alert");
   for (const std::string& hint : plan.lessons.hints) check(hint, "a hint");
   for (const Line& line : evidence.lines()) {
+    // Slurm's states are evidence, though two causes are named after them.
+    if (line.source->is_of_slurm()) continue;
     check(line.text, fmt::format("{}:{}", line.source->path, line.line_in_file));
   }
   return problems;

@@ -67,7 +67,8 @@ void add_table_row(const Line& line, const RankColumns& columns,
 }  // namespace
 
 Level level_of(const Line& line) {
-  const bool is_unlabelled = line.source->is_recorded || line.source->is_shared_by_ranks();
+  const bool is_unlabelled = line.source->is_recorded || line.source->is_shared_by_ranks() ||
+                             (line.source->is_log && line.source->is_of_slurm());
   return is_unlabelled ? level_by_wording(line.text) : level_by_label(line.text);
 }
 

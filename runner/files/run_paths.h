@@ -13,6 +13,8 @@ struct RunPaths {
   fs::path logs() const { return root / "logs"; }
   fs::path launcher_log(const std::string& node) const { return logs() / node / "launcher.log"; }
   fs::path kernel_log(const std::string& node) const { return logs() / node / "kernel.log"; }
+  // Slurm's own lines of the job's output, under --scheduler slurm.
+  fs::path slurm_log() const { return logs() / "login/slurm.log"; }
   // When the lines of a rank's or a command's log reached the launcher.
   fs::path arrivals() const { return root / "arrivals"; }
   fs::path arrivals_of(const fs::path& log) const {

@@ -16,7 +16,8 @@ struct Diagnostic {
     kNeedsCommunicator = 2,  // A RAS query crashes a rank whose ncclCommInitRank has failed.
     kAsksEveryRank = 4,  // Its cost grows with the job, so a large job runs it on some nodes only.
     kOnMasterOnly = 8,
-    kReading = 16,  // It only reads the hardware, so it can run beside others of its kind.
+    kReading = 16,      // It only reads the hardware, so it can run beside others of its kind.
+    kOnLoginNode = 32,  // It runs there alone, once the job has ended or is left hanging.
   };
 
   std::string_view name;     // Of its file, and of the drill's command that shows it.

@@ -21,7 +21,7 @@ struct JobProcess {
   int first_rank, ranks;
   std::string title;     // For the launcher's log: "rank 3" or "the command".
   std::string log_name;  // Of its file in the node's folder of logs.
-  Command command;
+  Command command;       // It is `/bin/sh LAUNCH_SCRIPT ARGUMENT...`.
 };
 
 // Follows a job's progress, and brings about the faults that come in the middle of a run. The

@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 constexpr auto kTermToKill = 3s;
 // Ranks that wait for the same thing time out together. One that has not by now is not going to.
 constexpr auto kTimeToSettle = 500ms;
+constexpr auto kTimeForASignal = 5s;
 
 // Each process takes four descriptors, and the usual soft limit is 1024.
 void raise_descriptor_limit() {
@@ -53,7 +54,14 @@ Launcher::Launcher(Cluster& cluster, Capabilities offers, JobLaunch launch, RunP
   write_traces(paths_.trace(), {}, "measured");
   monitor_ = launch_.make_monitor(*this);
   for (int process = 0; process < std::ssize(launch_.processes); ++process) start(process);
+  if (world_.has_slurm()) batch_job_.emplace(cluster_, paths_);
   tick();
+}
+
+// Slurm ends a job that has lost a node, so that one cannot be kept.
+bool Launcher::is_held() const {
+  return holds_a_hang_ && state_.first_trouble == Outcome::kHung && !stop_ &&
+         !(batch_job_ && std::ranges::any_of(state_.ranks, &RankState::lost));
 }
 
 void Launcher::run(bool holds_a_hang) {
@@ -62,6 +70,7 @@ void Launcher::run(bool holds_a_hang) {
   advance();
   run_loop(io_);
   monitor_->on_pause();
+  conclude_batch_job();
   cluster_.check_intact();
   log_.copy_kernel_logs();
 }
@@ -76,7 +85,8 @@ void Launcher::start(int process) {
     Task task = cluster_.nodes().place(node.index, planned.command);
     task.command.descriptors.insert({{1, output}, {2, output}});
     if (control.get() >= 0) task.command.descriptors[kControlDescriptor] = control.get();
-    return spawn(task.command, task.placement);
+    if (!world_.has_slurm()) return spawn(task.command, task.placement);
+    return spawn_task_proxy(task, world_.local_rank(planned.first_rank) / planned.ranks);
   };
   const auto on_output = [this, process, &running](std::string_view bytes) {
     running.log.append(running.unsaved.feed(cluster_.secret_mask(), bytes));
@@ -113,7 +123,15 @@ void Launcher::on_exit(int process, ExitStatus status) {
   advance();
 }
 
+// Slurm's diagnostics are taken last, when it has a record of how the job ended.
+void Launcher::conclude_batch_job() {
+  if (!batch_job_) return;
+  is_held() ? batch_job_->copy_output() : batch_job_->await_end();
+  save_diagnostics_of_login_node(cluster_, diagnostics(offers_), paths_);
+}
+
 void Launcher::advance() {
+  if (batch_job_) batch_job_->copy_output();
   if (!snapshot_ && (state_.all_ending() || monitor_->sees_trouble())) take_evidence();
   monitor_->on_change();
   if (stop_ && stop_->is_due && (has_evidence_ || !snapshot_)) signal_survivors();
@@ -149,9 +167,47 @@ void Launcher::drop_snapshot() {
   });
 }
 
+bool Launcher::pauses_after(int step) const {
+  if (cluster_.has_outages(step)) return true;
+  if (!interruption_ || interruption_->step != step) return false;
+  if (!awaits_signal_until_) return true;
+  // Slurm's signal comes to every rank. After a hangup, the other nodes go on and find out.
+  const bool goes_on = interruption_->kind == Interruption::kHangup && state_.first_trouble;
+  return !goes_on && Clock::now() < *awaits_signal_until_;
+}
+
 void Launcher::cause_outages(int step) {
   log_.copy_kernel_logs();  // While every node can still be asked.
   cluster_.cause_outages(step);
+  if (interruption_ && interruption_->step == step && !awaits_signal_until_)
+    interrupt(*interruption_);
+}
+
+void Launcher::interrupt(const Interruption& interruption) {
+  bool sends_a_signal = true;
+  if (interruption.kind == Interruption::kHangup) {
+    for (int process = 0; process < std::ssize(running_); ++process) {
+      if (world_.node_of(launch_.processes[process].first_rank).index == interruption.node)
+        signal(process, SIGHUP);
+    }
+  } else if (batch_job_) {
+    sends_a_signal = batch_job_->interrupt(interruption.kind);
+  }
+  awaits_signal_until_ = Clock::now() + (sends_a_signal ? kTimeForASignal : 0s);
+}
+
+// Slurm takes a second or two. Other ranks may have begun the next step, so all wait after that
+// one.
+void Launcher::enforce_time_limit(int step, const std::string& account) {
+  if (interruption_ && interruption_->kind == Interruption::kTimeLimit) return;
+  log_.about_rank(0, "INFO", account);
+  if (batch_job_) {
+    interruption_ = {Interruption::kTimeLimit, step + 1};
+    awaits_signal_until_.reset();
+  } else {
+    state_.note_trouble(Outcome::kFailed);
+    stop_after({}, "the scheduler is ending the job");
+  }
 }
 
 void Launcher::stop_after(Milliseconds delay, std::string reason) {
@@ -183,6 +239,8 @@ void Launcher::signal_survivors() {
 
 void Launcher::tick() {
   monitor_->on_tick();
+  // A proxy would otherwise wait for ever, for a task that the script never started.
+  if (batch_job_ && batch_job_->has_ended()) stop_after(kTimeForASignal, "Slurm's job has ended");
   if (on_progress_) on_progress_(state_);
   advance();
   after(tick_timer_, kLauncherTick, [this] { tick(); });

@@ -3,6 +3,8 @@
 // Evidence is taken from every node at the first trouble, or when all the ranks are ending. After
 // the first failure the others get a grace period, then SIGTERM, then SIGKILL. No signal is sent
 // while evidence is being taken.
+//
+// Under Slurm, srun starts the processes, and the launcher's children are proxies for them.
 #pragma once
 
 #include "runner/process/child.h"
@@ -11,6 +13,7 @@
 #include <optional>
 
 #include "runner/files/log_capture.h"
+#include "runner/launcher/batch_job.h"
 #include "runner/launcher/job.h"
 #include "runner/launcher/job_launch.h"
 #include "runner/launcher/launcher_log.h"
@@ -24,9 +27,7 @@ class Launcher final : public Job {
   Launcher(Cluster& cluster, Capabilities offers, JobLaunch launch, RunPaths paths,
            OnProgress on_progress);
 
-  bool is_held() const override {
-    return holds_a_hang_ && state_.first_trouble == Outcome::kHung && !stop_;
-  }
+  bool is_held() const override;
   const JobState& state() const override { return state_; }
 
   // The rest is for the monitor.
@@ -45,8 +46,12 @@ class Launcher final : public Job {
   void advance();
   // For trouble that has passed. Diagnostics that are running are first left to end.
   void discard_evidence();
-  // Those that the World has for this step.
+  // Whether a rank that has finished this step must wait, for an outage or an interruption.
+  bool pauses_after(int step) const;
+  // Those that the World has for this step, and any interruption.
   void cause_outages(int step);
+  // For a job that has used its allocation in this step. `account` goes into the log.
+  void enforce_time_limit(int step, const std::string& account);
   void signal(int process, int number) { running_.at(process).child->signal(number); }
   // Only the first call counts.
   void stop_after(Milliseconds delay, std::string reason);
@@ -67,6 +72,8 @@ class Launcher final : public Job {
   void run(bool holds_a_hang) override;
   void start(int process);
   void on_exit(int process, ExitStatus status);
+  void interrupt(const Interruption& interruption);
+  void conclude_batch_job();
   void take_evidence();
   void drop_snapshot();
   void schedule(Stop stop, Milliseconds delay);
@@ -85,6 +92,10 @@ class Launcher final : public Job {
   asio::steady_timer tick_timer_{io_}, stop_timer_{io_};
   std::unique_ptr<Monitor> monitor_;
   std::deque<Running> running_;
+  std::optional<BatchJob> batch_job_;
+  std::optional<Interruption> interruption_ = world_.interruption;
+  // Once it has happened, the ranks wait until this time for its signal to reach them.
+  std::optional<Clock::time_point> awaits_signal_until_;
   std::optional<Snapshot> snapshot_;
   std::optional<Stop> stop_;
   Clock::time_point trouble_began_;

@@ -12,6 +12,7 @@ namespace {
 // Some probes spend a second waiting, so this is well above the number of cores.
 constexpr std::size_t kNodesAtOnce = 16;
 constexpr int kNodesThatAskEveryRank = 16;
+constexpr std::chrono::seconds kLongestDiagnostic{20};
 
 // Another node stands in for a master that is down.
 const Node& acting_master(const Cluster& cluster) {
@@ -19,6 +20,25 @@ const Node& acting_master(const Cluster& cluster) {
     if (cluster.is_up(*node)) return *node;
   }
   return cluster.world().master();
+}
+
+Task task_that_saves(const Cluster& cluster, const Node& node, const Diagnostic& diagnostic,
+                     const RunPaths& paths) {
+  const std::string command = expand_command(
+      diagnostic.command, {cluster.host(node).root, cluster.world().next_node(node).address});
+  const bool is_simple = command.find_first_of(";|(") == std::string::npos;
+  Task task = cluster.task(node, is_simple ? "exec " + command : command);
+  task.on_exit = [&cluster, command,
+                  lists_variables = diagnostic.name == "env" && cluster.is_up(node),
+                  file = paths.evidence() / node.name / fmt::format("{}.txt", diagnostic.name)](
+                     ExitStatus status, const std::string& output) {
+    // A learner may have added any variable to job.env.
+    const std::string text =
+        cluster.secret_mask().applied_to(lists_variables ? shareable_environment(output) : output);
+    write_file(file, fmt::format("[{}] $ {}\n{}{}", timestamp(), command, text,
+                                 status.ok() ? "" : fmt::format("({})\n", status.text())));
+  };
+  return task;
 }
 
 }  // namespace
@@ -51,9 +71,9 @@ void Snapshot::start_next_node() {
   fs::create_directories(paths_.evidence() / node.name);
   std::vector<Task> tasks;
   for (const Diagnostic& diagnostic : diagnostics_) {
-    if (pass_of(diagnostic) != pass_) continue;
+    if (pass_of(diagnostic) != pass_ || diagnostic.is(Diagnostic::kOnLoginNode)) continue;
     if (diagnostic.is(Diagnostic::kOnMasterOnly) && &node != &acting_master(cluster_)) continue;
-    Task each = task(node, diagnostic);
+    Task each = task_that_saves(cluster_, node, diagnostic, paths_);
     if (const auto text = excuse(node, diagnostic)) {
       each.on_exit({}, fmt::format("({})\n", *text));
     } else {
@@ -62,8 +82,7 @@ void Snapshot::start_next_node() {
   }
   if (pass_ == kProbes && cluster_.world().job_offers(Capability::kPyTorch) && cluster_.is_up(node))
     tasks.push_back(download(cluster_, node, files_of_ranks(cluster_.world(), node, paths_)));
-  const PoolLimits limits{.at_once = pass_ == kOneByOne ? 1 : 4,
-                          .each = std::chrono::seconds(20)};
+  const PoolLimits limits{.at_once = pass_ == kOneByOne ? 1 : 4, .each = kLongestDiagnostic};
   pools_.emplace_back(io_, std::move(tasks), limits, [this] { on_node_done(); });
 }
 
@@ -88,21 +107,18 @@ std::optional<std::string> Snapshot::excuse(const Node& node, const Diagnostic& 
   return std::nullopt;
 }
 
-Task Snapshot::task(const Node& node, const Diagnostic& diagnostic) const {
-  const std::string command = expand_command(
-      diagnostic.command, {cluster_.host(node).root, cluster_.world().next_node(node).address});
-  const bool is_simple = command.find_first_of(";|(") == std::string::npos;
-  Task task = cluster_.task(node, is_simple ? "exec " + command : command);
-  task.on_exit = [this, command, lists_variables = diagnostic.name == "env" && cluster_.is_up(node),
-                  file = paths_.evidence() / node.name / fmt::format("{}.txt", diagnostic.name)](
-                     ExitStatus status, const std::string& output) {
-    // A learner may have added any variable to job.env.
-    const std::string text =
-        cluster_.secret_mask().applied_to(lists_variables ? shareable_environment(output) : output);
-    write_file(file, fmt::format("[{}] $ {}\n{}{}", timestamp(), command, text,
-                                 status.ok() ? "" : fmt::format("({})\n", status.text())));
-  };
-  return task;
+void save_diagnostics_of_login_node(const Cluster& cluster,
+                                    const std::vector<Diagnostic>& diagnostics,
+                                    const RunPaths& paths) {
+  const Node login = cluster.world().login_node();
+  if (!cluster.is_up(login)) return;
+  fs::create_directories(paths.evidence() / login.name);
+  std::vector<Task> tasks;
+  for (const Diagnostic& each : diagnostics) {
+    if (each.is(Diagnostic::kOnLoginNode))
+      tasks.push_back(task_that_saves(cluster, login, each, paths));
+  }
+  CommandPool::run(std::move(tasks), {.at_once = 4, .each = kLongestDiagnostic});
 }
 
 }  // namespace rankdrill

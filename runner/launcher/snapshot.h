@@ -29,7 +29,6 @@ class Snapshot {
   void on_node_done();
   // Why this node does not run it, as its file will say.
   std::optional<std::string> excuse(const Node& node, const Diagnostic& diagnostic) const;
-  Task task(const Node& node, const Diagnostic& diagnostic) const;
 
   boost::asio::io_context& io_;
   const Cluster& cluster_;
@@ -42,5 +41,10 @@ class Snapshot {
   Pass pass_ = kOneByOne;
   std::size_t started_ = 0, finished_ = 0;
 };
+
+// The same for those that run on the login node, which a Snapshot leaves out.
+void save_diagnostics_of_login_node(const Cluster& cluster,
+                                    const std::vector<Diagnostic>& diagnostics,
+                                    const RunPaths& paths);
 
 }  // namespace rankdrill

@@ -5,8 +5,12 @@
 #include <fmt/format.h>
 
 #include <set>
+#include <utility>
 
 #include "base/errors.h"
+#include "runner/cluster/scheduler/own_slurm.h"
+#include "runner/cluster/scheduler/slurm_files.h"
+#include "runner/cluster/scheduler/slurm_paths.h"
 #include "runner/hardware/virtual_fabric.h"
 #include "runner/node/rank_tools.h"
 #include "runner/workload/job_environment.h"
@@ -39,12 +43,10 @@ Deployment::Deployment(const World& nominal, const Platform& platform,
   platform_.hardware = as_it_is_now(*platform.hardware);
   mask(given_by_the_user());
   set_descriptors(platform_.workload->descriptors(*platform_.hardware, *this));
-  std::vector<Environment> environments;
-  environments.reserve(world().nodes.size());
-  for (const Node& node : world().nodes) environments.push_back(shell_environment(node));
-  set_environments(std::move(environments));
+  set_shell_environments();
 
   nodes().populate([&](int index, const std::string& under) {
+    if (index == std::ssize(world().nodes)) return populate_login_node({under});
     const Node& node = world().nodes[index];
     populate_node(platform_, software,
                   {world(), node, {under, host(node).root}, software.second_nccl});
@@ -59,10 +61,22 @@ Deployment::Deployment(const World& nominal, const Platform& platform,
     for (const std::string& command : nodes().setup_commands(node)) set_up(node, command);
   }
   platform_.workload->prepare(*platform_.hardware, *this);
+  if (world().has_slurm()) start_slurm(*this);
 }
 
 std::unique_ptr<Job> Deployment::start_job(const RunPaths& paths, const OnProgress& on_progress) {
   return std::make_unique<Launcher>(*this, platform_.offers(world()), launch(), paths, on_progress);
+}
+
+void Deployment::set_shell_environments() {
+  std::vector<Environment> environments;
+  environments.reserve(world().nodes.size() + 1);
+  for (const Node& node : world().nodes) environments.push_back(shell_environment(node));
+  if (world().has_slurm()) {
+    const std::string path = environments.front().at("PATH");
+    environments.push_back({{"HOME", kSharedFolder}, {"PATH", path}, {"USER", "root"}});
+  }
+  set_environments(std::move(environments));
 }
 
 Environment Deployment::shell_environment(const Node& node) const {
@@ -71,11 +85,18 @@ Environment Deployment::shell_environment(const Node& node) const {
   Environment environment = {
       {"HOME", root + "/workspace"},
       {"PATH", fmt::format("{}{}:/usr/sbin:/usr/bin:/sbin:/bin", root, node_path::kTools)}};
+  environment.merge(placement_variables(world(), node));
   nodes().add_tool_variables(node.index, environment);
   add_nccl_variables(hardware, *this, node, environment);
   hardware.add_variables(*this, node, environment);
   platform_.workload->add_variables(hardware, *this, node, environment);
   return environment;
+}
+
+void Deployment::populate_login_node(const NodeFiles& files) const {
+  install_slurm_on_login_node(world(), files);
+  write_file(files.file(slurm_path::kJobScript),
+             batch_script(world(), platform_.workload->processes_per_node(world())));
 }
 
 // A self-contained job gets none of these, but Slurm's record of the job can hold some.
@@ -100,8 +121,22 @@ void Deployment::reset_for_rerun() {
         host(node).root, node_path::kRecords, node_path::kCheckpoints, kBuiltMark, kDumpPrefix,
         kFlightRecorderFolder, kProfileFolder);
   });
+  if (world().has_slurm()) move_to_idle_nodes();
   if (!platform_.offers(Capability::kSelfContained)) mask_edited_variables();
   if (platform_.offers(Capability::kSettings)) read_edited_settings();
+}
+
+// As Slurm itself would, it takes the first that are idle.
+void Deployment::move_to_idle_nodes() {
+  empty_the_queue(*this);
+  std::vector<int> idle = idle_nodes(*this);
+  if (std::ssize(idle) < world().layout.nodes) {
+    throw BadInput(fmt::format("the job needs {}, and Slurm has {} in service; 'sinfo -R' says why",
+                               counted(world().layout.nodes, "node"), idle.size()));
+  }
+  idle.resize(world().layout.nodes);
+  allocate(std::move(idle));
+  set_shell_environments();
 }
 
 bool Deployment::has_edited_code() const {

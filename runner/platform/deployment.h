@@ -22,7 +22,9 @@ class Deployment final : public Cluster {
   std::unique_ptr<Job> start_job(const RunPaths& paths, const OnProgress& on_progress);
 
   // Clears what the last job wrote, so that the next does all its steps, and reads the master's
-  // settings, which may have been edited. Everything else stays as it is. Every node must be up.
+  // settings, which may have been edited. Everything else stays as it is. Under Slurm it empties
+  // the queue, and moves the job off any node that is drained or down. Otherwise every node must be
+  // up.
   void reset_for_rerun();
   // Whether a Python file or the launch script has been changed on any node since it was built.
   bool has_edited_code() const;
@@ -31,7 +33,10 @@ class Deployment final : public Cluster {
   Deployment(const World& nominal, const Platform& platform, const fs::path& hidden_folder,
              const Software& software);
 
+  void set_shell_environments();
   Environment shell_environment(const Node& node) const;
+  void populate_login_node(const NodeFiles& files) const;
+  void move_to_idle_nodes();
   std::vector<NamedValue> given_by_the_user() const;
   void mask_edited_variables();
   void read_edited_settings();

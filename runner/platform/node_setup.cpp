@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runner/cluster/scheduler/slurm_files.h"
 #include "runner/files/folders.h"
 #include "runner/node/strays.h"
 #include "runner/node/tools.h"
@@ -91,6 +92,7 @@ void populate_node(const Platform& platform, const Software& software, const Ins
   write_file(files.file(node_path::kLaunchScript),
              platform.workload->launch_script(hardware, world, node, files.seen), 0755);
   install_tools(hardware, node, files);
+  if (world.has_slurm()) install_slurm_tools(files);
   copy_data(world, node, files);
   if (node.free_checkpoint_kib) fill_with_old_runs(*node.free_checkpoint_kib, files);
   write_kernel_log(platform, node, files);

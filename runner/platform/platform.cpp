@@ -8,6 +8,7 @@
 
 #include "base/errors.h"
 #include "base/spelling.h"
+#include "runner/cluster/scheduler/own_slurm.h"
 #include "runner/hardware/virtual_fabric.h"
 #include "runner/machine/resources.h"
 #include "runner/workload/command/interpreter.h"
@@ -23,10 +24,11 @@ Platform with_remark(Platform platform, const std::string& remark) {
   return platform;
 }
 
-std::string describe(const Platform& platform, Fabric fabric) {
+std::string describe(const Platform& platform, Fabric fabric, bool has_slurm) {
   constexpr std::array kFabrics = {"", " with InfiniBand", " with RoCE"};
-  return fmt::format("{}, in {} nodes{}{}", platform.workload->text(*platform.hardware),
+  return fmt::format("{}, in {} nodes{}{}{}", platform.workload->text(*platform.hardware),
                      platform.cluster->name(), kFabrics.at(static_cast<int>(fabric)),
+                     has_slurm ? ", under Slurm" : "",
                      platform.remark.empty() ? "" : fmt::format(" ({})", platform.remark));
 }
 
@@ -86,10 +88,16 @@ bool PlatformRequest::has_local_nodes() const {
   return cluster == "auto" || make_cluster_type({cluster})->offers().has(Capability::kLocalNodes);
 }
 
-std::string Platform::text() const { return describe(*this, Fabric::kEthernet); }
+Capabilities Platform::offers(const World& world) const {
+  return offers() | (falls_back_to_ethernet(world) ? Capabilities{} : world.node_offers()) |
+         (runs_slurm(world) ? Capabilities{Capability::kOwnSlurm} : Capabilities{});
+}
+
+std::string Platform::text() const { return describe(*this, Fabric::kEthernet, false); }
 
 std::string Platform::text(const World& world) const {
-  return describe(*this, falls_back_to_ethernet(world) ? Fabric::kEthernet : world.fabric.kind);
+  return describe(*this, falls_back_to_ethernet(world) ? Fabric::kEthernet : world.fabric.kind,
+                  runs_slurm(world));
 }
 
 Strings Platform::arguments() const {
@@ -147,6 +155,11 @@ bool Platform::falls_back_to_ethernet(const World& world) const {
   return world.has_fabric() && world.fabric.is_optional &&
          !(offers().covers({Capability::kVirtualGpus, Capability::kLocalNodes}) &&
            has_fabric_tools());
+}
+
+bool Platform::runs_slurm(const World& world) const {
+  return world.has_slurm() && (!world.scheduler.is_optional ||
+                               (offers().covers(kOwnSlurmNeeds) && has_slurm_packages()));
 }
 
 NcclRelease Platform::second_nccl() const {

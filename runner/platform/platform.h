@@ -35,6 +35,11 @@ struct PlatformRequest {
   bool leaves_workload_open() const { return workload == "auto" && command.words.empty(); }
 };
 
+// What Slurm on the nodes needs, beside its packages. A user's command sees the host's files, and
+// with them a site's Slurm. Slurm would hand out real GPUs that are not the drill's.
+inline constexpr Capabilities kOwnSlurmNeeds = {Capability::kSelfContained,
+                                                Capability::kVirtualGpus, Capability::kNamespaces};
+
 // Each part's default is the built-in job, on the virtual GPU, in a sandbox.
 struct Platform {
   std::shared_ptr<const Workload> workload = make_workload();
@@ -52,9 +57,7 @@ struct Platform {
   bool offers(Capability capability) const { return offers().has(capability); }
 
   // With what the nodes of this world add.
-  Capabilities offers(const World& world) const {
-    return falls_back_to_ethernet(world) ? offers() : offers() | world.node_offers();
-  }
+  Capabilities offers(const World& world) const;
 
   // "NCCL 2.28.9 on the virtual GPU, in sandbox nodes".
   std::string text() const;
@@ -74,6 +77,9 @@ struct Platform {
   void check_memory(const World& world) const;
   // Whether the world's fabric is optional, and cannot be had here.
   bool falls_back_to_ethernet(const World& world) const;
+  // Whether the world has Slurm, and keeps it here. One that is optional is left out where it
+  // cannot be had.
+  bool runs_slurm(const World& world) const;
   // Throws CannotRun, which says how to get one.
   NcclRelease second_nccl() const;
 };

@@ -122,7 +122,8 @@ RoomState RoomPlanner::room_for(const RoomRequest& request,
                   .level = request.level,
                   .nodes = target_.layout.nodes,
                   .gpus_per_node = target_.layout.gpus_per_node,
-                  .fabric = target_.layout.fabric};
+                  .fabric = target_.layout.fabric,
+                  .scheduler = target_.layout.scheduler};
   if (request.exam) state.limit_ms = std::int64_t{60'000} * request.minutes.value_or(kExamMinutes);
   for (const Selection& each : selections) state.picks.push_back(pick(each, request.own_seeds));
   try {

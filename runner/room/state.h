@@ -79,7 +79,8 @@ struct RoomState {
   bool teams_open = false;  // In spite of that, a team's code admits a new member.
   Difficulty level = Difficulty::kEasy;
   int nodes = 2, gpus_per_node = 2;
-  std::optional<Fabric> fabric;  // If the server was given one.
+  std::optional<Fabric> fabric;        // If the server was given one.
+  std::optional<Scheduler> scheduler;  // Likewise.
   std::optional<std::int64_t> limit_ms;
 
   int rounds = 0;
@@ -97,7 +98,7 @@ struct RoomState {
   // stands for its second stage.
   std::optional<int> second_fault;
 
-  Layout layout() const { return {nodes, gpus_per_node, 0, fabric}; }
+  Layout layout() const { return {nodes, gpus_per_node, 0, fabric, scheduler}; }
   AttemptRules rules() const { return {.exam = exam, .hints_on_request = own_hints}; }
   bool operator==(const RoomState&) const = default;
 };

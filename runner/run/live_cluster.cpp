@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <vector>
 
 namespace rankdrill {
 
@@ -11,7 +12,10 @@ LiveCluster::LiveCluster(const Plan& plan, const RunSetup& setup)
       cluster_(changed_world(plan, {}, setup.platform), setup.platform, setup.answers_folder()) {}
 
 RunResult LiveCluster::run(const RunSetup& setup) try {
-  for (const Node& node : cluster_.world().nodes) require_up(node);
+  // Slurm does without a compute node that is down.
+  const World& world = cluster_.world();
+  for (const Node& node : world.has_slurm() ? std::vector{world.login_node()} : world.nodes)
+    require_up(node);
   const bool is_first = !std::exchange(has_run_, true);
   if (!is_first) {
     job_.reset();

@@ -30,7 +30,11 @@ bool last_printed_loss_is_not_finite(const Evidence& evidence) {
 World changed_world(const Plan& plan, const Changes& changes, const Platform& platform) {
   World world = plan.world;
   if (platform.falls_back_to_ethernet(world)) world.fabric = {};
+  if (!platform.runs_slurm(world)) world.scheduler = {};
   if (changes.fix != nullptr) changes.fix->apply(world);
+  // So that a learner who drains a node has another for the job.
+  if (world.has_slurm() && world.layout.spares == 0 && world.layout.nodes < Layout::kMostNodes)
+    world.add_spare();
   world.stretch_deadlines(platform.slowness(world.layout));
   for (const Assignment& each : changes.settings) {
     const bool sizes_its_gpus =

@@ -80,6 +80,7 @@ OrderedJson summary(const Plan& plan, const RunResult& result) {
       {"device", platform.hardware->name()},
       {"cluster", platform.cluster->name()},
       {"fabric", name_of(result.world.fabric.kind)},
+      {"scheduler", name_of(result.world.scheduler.kind)},
       {"nccl_version", job.nccl.version},
       {"workload", job.name},
       {"pytorch_version", job.pytorch ? OrderedJson(job.pytorch->version) : OrderedJson()},

@@ -103,9 +103,11 @@ SavedRun read_folder(const RunPaths& paths, std::optional<Difficulty> level) {
   Layout layout{
       parse_integer("nodes", run.at("nodes").dump(), 1, Layout::kMostNodes),
       parse_integer("gpus_per_node", run.at("gpus_per_node").dump(), 1, Layout::kMostGpusPerNode)};
-  // As it ran, since --fabric or the machine may have overruled the seed.
+  // As it ran, since a flag or the machine may have overruled the seed.
   layout.fabric =
       static_cast<Fabric>(choose("fabric", run.value("fabric", "ethernet"), fabric_names()));
+  layout.scheduler = static_cast<Scheduler>(
+      choose("scheduler", run.value("scheduler", "none"), scheduler_names()));
   const auto ran_at = static_cast<Difficulty>(
       choose("difficulty", answer.value("difficulty", "easy"), difficulty_names()));
   Plan plan = scenario_of(answer, paths, layout)

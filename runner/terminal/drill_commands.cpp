@@ -89,7 +89,10 @@ DrillCommands::DrillCommands(Screen& screen, Prompt& prompt, DrillRunner& drill,
     }
     add_metrics(places);
     add_diagnostics(nodes);
-    add_actions(nodes);
+    Strings machines = nodes;
+    if (has_slurm()) machines.emplace_back(kLoginNode);
+    add_actions(machines);
+    if (has_slurm()) add_slurm_commands();
   }
   add_alert_and_hint();
 }
@@ -127,12 +130,18 @@ void DrillCommands::add_diagnostics(const Strings& nodes) {
   for (const Diagnostic& diagnostic :
        diagnostics(drill_.result().platform.offers(drill_.result().world))) {
     const std::string name(diagnostic.name);
-    commands_.push_back({name, "[NODE]", std::string(diagnostic.shows), nodes,
+    const bool is_of_a_node = !diagnostic.is(Diagnostic::kOnLoginNode);
+    commands_.push_back({name, is_of_a_node ? "[NODE]" : "", std::string(diagnostic.shows),
+                         is_of_a_node ? nodes : Strings{},
                          [this, name](auto place) { show_file(name, place); }});
   }
 }
 
 bool DrillCommands::run(std::string_view line) {
+  if (is_for_slurm(line)) {
+    run_on_login_node(line);
+    return true;
+  }
   const CommandSpec* command = find(line);
   if (command != nullptr) command->run(trim(line.substr(split_words(line)[0].size())));
   return command != nullptr;
@@ -142,11 +151,16 @@ bool DrillCommands::is_well_formed(std::string_view line) const {
   const CommandSpec* command = find(line);
   if (command == nullptr) return false;
   const std::string_view rest = trim(line.substr(split_words(line)[0].size()));
+  // "scancel by an admin" is a diagnosis.
+  if (is_for_slurm(line))
+    return rest.starts_with("show") || rest.find_first_of("-=./0123456789") != std::string::npos;
   if (rest.empty() || rest == "all" || command->usage.ends_with("all]")) return true;
   if (command->usage == "RUN" || command->usage == "LINE") return to_integer(rest).has_value();
-  if (command->usage == "NODE COMMAND") return rest.starts_with("node");
+  if (command->usage == "NODE COMMAND")
+    return rest.starts_with("node") || rest.starts_with(kLoginNode);
   if (!command->usage.starts_with("[NODE") && !command->usage.starts_with("[RANK"))
     return !command->usage.empty();
+  if (rest == kLoginNode) return has_slurm();
   try {
     Culprit::parse(rest, roster());
     return true;
@@ -205,6 +219,8 @@ std::vector<const Line*> DrillCommands::select(const Filter& filter) const {
 }
 
 DrillCommands::Filter DrillCommands::place_filter(std::string_view place) const {
+  if (place == kLoginNode && has_slurm())
+    return [](const Line& line) { return line.source->is_of_slurm(); };
   const Culprit where =
       place.empty() || place == "all" ? Culprit{} : Culprit::parse(place, roster());
   return [where](const Line& line) {

@@ -66,8 +66,13 @@ class DrillCommands {
   void add_metrics(const Strings& places);
   void add_diagnostics(const Strings& nodes);
   void add_actions(const Strings& nodes);
+  void add_slurm_commands();
   void add_alert_and_hint();
-  const Node& node_called(std::string_view place) const;
+  bool has_slurm() const;
+  // For a line that starts with one of Slurm's commands, and is not just a diagnostic's name.
+  bool is_for_slurm(std::string_view line) const;
+  void run_on_login_node(std::string_view line);
+  Node node_called(std::string_view place) const;
   void run_on_node(std::string_view rest);
   void log_in(std::string_view place);
   void profile(int rank);

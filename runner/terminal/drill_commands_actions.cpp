@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/spelling.h"
 #include "runner/run/nsight_recording.h"
@@ -13,8 +14,13 @@
 
 namespace rankdrill {
 namespace {
+
 constexpr int kCommandSeconds = 5, kScriptSeconds = 60;
-}
+
+constexpr std::array kSlurmDiagnostics = {"sinfo", "squeue", "sacct", "scontrol"};
+constexpr std::array kSlurmActions = {"srun", "sbatch", "scancel"};
+
+}  // namespace
 
 void DrillCommands::add_actions(const Strings& nodes) {
   commands_.push_back({"on", "NODE COMMAND", "run a shell command on a live node", nodes,
@@ -38,6 +44,36 @@ void DrillCommands::add_actions(const Strings& nodes) {
                        [this](auto number) { choose_run(number); }});
 }
 
+bool DrillCommands::has_slurm() const {
+  return drill_.result().evidence.scheduler() == Scheduler::kSlurm;
+}
+
+// They are here for `help` and for completion. run() passes the whole line on.
+void DrillCommands::add_slurm_commands() {
+  for (const char* name : kSlurmActions) {
+    commands_.push_back({name, "ARGUMENT...", "Slurm's own, on the login node"});
+  }
+  for (CommandSpec& each : commands_) {
+    if (std::ranges::count(kSlurmDiagnostics, each.name) > 0) {
+      each.usage = "[ARGUMENT...]";
+      each.purpose += "; with arguments, it runs now";
+    }
+  }
+}
+
+bool DrillCommands::is_for_slurm(std::string_view line) const {
+  const CommandSpec* command = find(line);
+  if (command == nullptr || !has_slurm()) return false;
+  return std::ranges::count(kSlurmActions, command->name) > 0 ||
+         (std::ranges::count(kSlurmDiagnostics, command->name) > 0 && split_words(line).size() > 1);
+}
+
+void DrillCommands::run_on_login_node(std::string_view line) {
+  if (drill_.cluster() == nullptr)
+    throw BadInput("the nodes are gone, and only their saved evidence is left");
+  run_on(screen_, *drill_.cluster(), node_called(kLoginNode), std::string(line), kScriptSeconds);
+}
+
 void DrillCommands::add_alert_and_hint() {
   commands_.push_back({"alert", "", "the alert that started this incident", {}, [this](auto) {
                          show_alert(screen_, drill_.plan());
@@ -50,8 +86,13 @@ void DrillCommands::add_alert_and_hint() {
                        [this](auto) { show_hints(); }});
 }
 
-const Node& DrillCommands::node_called(std::string_view place) const {
-  const World& world = drill_.plan().world;
+// A spare and the login node have no ranks, and so are in no roster.
+Node DrillCommands::node_called(std::string_view place) const {
+  const World& world =
+      drill_.cluster() != nullptr ? drill_.cluster()->nodes().world() : drill_.result().world;
+  if (place == kLoginNode && has_slurm()) return world.login_node();
+  const auto named = std::ranges::find(world.nodes, place, &Node::name);
+  if (named != world.nodes.end()) return *named;
   const auto name = place.empty() ? std::nullopt : Culprit::parse(place, roster_of(world)).node;
   if (!name) throw BadInput("name a node, as in: on node0 ss -ltnp, or: shell node0");
   return find_named("node", *name, world.nodes, &Node::name);
@@ -59,7 +100,7 @@ const Node& DrillCommands::node_called(std::string_view place) const {
 
 void DrillCommands::run_on_node(std::string_view rest) {
   const Strings words = split_words(rest);
-  const Node& node = node_called(words.empty() ? "" : words[0]);
+  const Node node = node_called(words.empty() ? "" : words[0]);
   if (words.size() < 2)
     throw BadInput(fmt::format("say what to run, as in: on {} ss -ltnp", node.name));
   if (LiveCluster* cluster = drill_.cluster()) {
@@ -76,7 +117,7 @@ void DrillCommands::run_on_node(std::string_view rest) {
 }
 
 void DrillCommands::log_in(std::string_view place) {
-  const Node& node = node_called(place);
+  const Node node = node_called(place);
   // Piped lines up to "exit" are the shell's, even if there turns out to be none.
   std::string script;
   while (!prompt_.is_interactive()) {

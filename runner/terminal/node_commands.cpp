@@ -29,8 +29,13 @@ void open_shell(Screen& screen, LiveCluster& cluster, const Node& node, Millisec
   Task shell = cluster.task(node, "cd; export PS1='\\h:\\w# '; exec bash --norc");
   if (const char* type = std::getenv("TERM")) (*shell.command.environment)["TERM"] = type;
   screen.paragraph(
-      {"The job's files are in the home folder: job.env, job.conf and launch.sh. Type 'exit' to "
-       "return to the drill, where 'rerun' starts the job again with your changes.",
+      {fmt::format(
+           "{} Type 'exit' to return to the drill, where 'rerun' starts the job again with your "
+           "changes.",
+           node.name == kLoginNode
+               ? "The job's script, job.sbatch, and its output are in the home folder, which every "
+                 "node has as /shared."
+               : "The job's files are in the home folder: job.env, job.conf and launch.sh."),
        Style::kDim});
   cluster.expire_after(idle_limit);
   relay_terminal(shell.command, shell.placement, [&] { cluster.expire_after(idle_limit); });

@@ -146,6 +146,8 @@ class Verifier {
                          "--difficulty=" + name_of(options_.level)};
     if (const auto fabric = options_.layout.fabric)
       arguments.push_back("--fabric=" + name_of(*fabric));
+    if (const auto scheduler = options_.layout.scheduler)
+      arguments.push_back("--scheduler=" + name_of(*scheduler));
     if (!fix.empty()) arguments.push_back("--fix=" + fix);
     const Platform& platform = suited_to(plan_of(scenario, plan.seed), platform_);
     // The GPUs were free when verify began. Now its own runs are on them.

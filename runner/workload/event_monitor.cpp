@@ -98,7 +98,7 @@ class EventMonitor final : public Monitor {
   // that is ending stays until the evidence has been taken.
   bool may_go_on(const RankState& rank) const {
     if (rank.ending()) return launcher_.has_evidence() && !launcher_.is_held();
-    if (rank.last_event == RankEvent::kStep) return !cluster_.has_outages(rank.latest.step);
+    if (rank.last_event == RankEvent::kStep) return !launcher_.pauses_after(rank.latest.step);
     return std::ranges::all_of(state_.ranks,
                                [](const RankState& each) { return each.last_event || each.exit; });
   }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "runner/cluster/variables.h"
 #include "sim/node_paths.h"
 
 namespace rankdrill {
@@ -58,10 +59,22 @@ void add_nccl_variables(const Hardware& hardware, const Cluster& cluster, const 
   environment["NCCL_MNNVL_ENABLE"] = "0";
 }
 
+Environment placement_variables(const World& world, const Node& node) {
+  Environment variables;
+  if (world.has_slurm())
+    copy_variables(world.fresh_node(node.index).environment, variables,
+                   {"MASTER_ADDR", "NODE_RANK"});
+  return variables;
+}
+
 void write_job_env(const Installation& at, const JobEnv& contents) {
-  std::string text;
-  for (const auto& [name, value] : contents.variables)
-    text += fmt::format("export {}={}\n", name, shell_quoted(value));
+  std::string text =
+      at.world.has_slurm() ? "export NODE_RANK=\"${SLURM_NODEID:-$NODE_RANK}\"\n" : "";
+  const Environment placement = placement_variables(at.world, at.node);
+  for (const auto& [name, value] : contents.variables) {
+    if (!placement.contains(name) || placement.at(name) != value)
+      text += fmt::format("export {}={}\n", name, shell_quoted(value));
+  }
   text += contents.lines;
   if (at.node.open_file_limit) text += fmt::format("ulimit -n {}\n", *at.node.open_file_limit);
   if (at.node.locked_memory_kib) text += fmt::format("ulimit -Sl {}\n", *at.node.locked_memory_kib);

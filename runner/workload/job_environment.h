@@ -20,6 +20,10 @@ bool forces_sockets(const Hardware& hardware, const Cluster& cluster);
 void add_nccl_variables(const Hardware& hardware, const Cluster& cluster, const Node& node,
                         Environment& environment);
 
+// Under Slurm, the variables that follow from which nodes the job has. A node's shell has them for
+// the World's allocation, and they are in job.env only where a fault has changed them.
+Environment placement_variables(const World& world, const Node& node);
+
 struct JobEnv {
   Environment variables;
   std::string lines;     // Of shell, to follow them.

@@ -19,14 +19,12 @@ void StepHandler::handle(int number) {
   if (world.job_offers(Capability::kPyTorch)) device_times_.complete(number);
   write_all(metrics_.get(), encode(rank.latest) + "\n", launcher_.paths().metrics().string());
   const int step = rank.latest.step;
-  if (cluster.has_outages(step) && state.all_reached(step)) launcher_.cause_outages(step);
+  if (launcher_.pauses_after(step) && state.all_reached(step)) launcher_.cause_outages(step);
   if (launcher_.is_stopping() || state.first_trouble) return;
 
   const Node& node = world.node_of(number);
   if (const auto account = time_overrun(world, rank)) {
-    launcher_.log().about_rank(0, "INFO", *account);
-    state.note_trouble(Outcome::kFailed);
-    launcher_.stop_after({}, "the scheduler is ending the job");
+    launcher_.enforce_time_limit(step, *account);
   } else if (const auto kill = memory_limit_.overrun(cluster, number, state)) {
     cluster.note_in_kernel_log(node, kill->kernel_lines);
     state.note_trouble(Outcome::kFailed);

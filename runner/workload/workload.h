@@ -64,6 +64,8 @@ class Workload {
   // is started through it, so that a learner's edit there or in job.env takes effect.
   virtual std::string launch_script(const Hardware& hardware, const World& world, const Node& node,
                                     const std::string& root) const = 0;
+  // How many processes of JobLaunch each node has.
+  virtual int processes_per_node(const World& /*world*/) const { return 1; }
   // For a node's shell, so that the job and its tools can be run by hand.
   virtual void add_variables(const Hardware& /*hardware*/, const Cluster& /*cluster*/,
                              const Node& /*node*/, Environment& /*environment*/) const {}

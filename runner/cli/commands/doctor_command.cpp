@@ -9,6 +9,7 @@
 #include "base/unicode.h"
 #include "runner/catalogue/catalogue.h"
 #include "runner/cli/commands.h"
+#include "runner/cluster/scheduler/own_slurm.h"
 #include "runner/files/folders.h"
 #include "runner/hardware/virtual_fabric.h"
 #include "runner/hardware/virtual_gpus.h"
@@ -112,6 +113,11 @@ std::vector<Check> run_checks(const Request& request) {
                       check_fabric_tools();
                       return "the InfiniBand tools are installed, for use on virtual adapters";
                     }),
+          run_check("scheduler", false,
+                    [] {
+                      check_slurm_packages();
+                      return "Slurm's packages are installed, for use on a sandbox's nodes";
+                    }),
           run_check("pytorch", false, [&] { return check_pytorch(request); }),
           run_check("compiler", false, check_compiler),
           run_check("gpu", false,
@@ -158,6 +164,7 @@ std::string conclusion(const std::vector<Check>& checks, bool ready) {
   Strings missing;
   if (!has_passed(checks, "second-nccl")) missing.emplace_back("a second NCCL");
   if (!has_passed(checks, "fabric")) missing.emplace_back("the InfiniBand tools");
+  if (!has_passed(checks, "scheduler")) missing.emplace_back("Slurm's packages");
   if (!has_passed(checks, "pytorch")) missing.emplace_back("PyTorch");
   return missing.empty() ? "This machine can run every drill."
                          : fmt::format("This machine can run every drill but those that need {}.",

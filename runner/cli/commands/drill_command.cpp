@@ -33,8 +33,8 @@ std::optional<Selection> named_drill(const Request& request, const Catalogue& ca
     // The scenario's own complaint would name its file.
     if (!selection.scenario.fits(selection.seed, request.layout)) {
       throw BadInput(
-          "this drill does not run on that layout; leave out --nodes, --gpus-per-node and "
-          "--fabric");
+          "this drill does not run on that layout; leave out --nodes, --gpus-per-node, "
+          "--fabric and --scheduler");
     }
     return selection;
   }

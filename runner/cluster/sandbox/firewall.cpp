@@ -37,13 +37,16 @@ void run_nft(const std::string& script) {
 
 }  // namespace
 
-void load_firewall(const std::vector<PortRule>& rules) {
+void load_firewall(const std::vector<PortRule>& rules, const Strings& trusted) {
   std::string script =
       "add table ip filter\n"
       "add chain ip filter input { type filter hook input priority filter; }\n"
-      "add chain ip filter output { type filter hook output priority filter; }\n"
-      "add rule ip filter input iif lo accept\n"
-      "add rule ip filter output oif lo accept\n";
+      "add chain ip filter output { type filter hook output priority filter; }\n";
+  for (const std::string& interface : trusted) {
+    script += fmt::format(
+        "add rule ip filter input iif {0} accept\nadd rule ip filter output oif {0} accept\n",
+        interface);
+  }
   for (const PortRule& rule : kSiteRules) script += rule_text(rule);
   for (const PortRule& rule : rules) script += rule_text(rule);
   run_nft(script);

@@ -8,7 +8,8 @@
 namespace rankdrill {
 
 // Loads `rules` into this process's network namespace, after the site's own.
-void load_firewall(const std::vector<PortRule>& rules);
+// They do not apply to the `trusted` interfaces.
+void load_firewall(const std::vector<PortRule>& rules, const Strings& trusted);
 
 // Has the bridge in this namespace drop a share of what comes in at one of its ports, except
 // for the packets that open TCP connections.

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "runner/cluster/sandbox/firewall.h"
 #include "runner/cluster/sandbox/netlink.h"
+#include "runner/cluster/scheduler/management_network.h"
 #include "runner/node/network.h"
 
 namespace rankdrill {
@@ -18,6 +19,9 @@ std::string interface_of(int link) { return fmt::format("eth{}", link); }
 std::string port_of(const Node& node, int link) {
   return fmt::format("port{}-{}", link, node.index);
 }
+
+constexpr const char* kManagementBridge = "management";
+std::string management_port_of(const Node& node) { return fmt::format("mgmt-{}", node.index); }
 
 // Whether any node's link to this network is so.
 bool any_link(const World& world, int link, const std::function<bool(const NetworkLink&)>& is_so) {
@@ -49,21 +53,27 @@ void add_switches(const World& world) {
   Netlink netlink;
   for (int link = 0; any_link(world, link, [](const NetworkLink&) { return true; }); ++link)
     netlink.add_bridge(bridge_of(link));
+  if (world.has_slurm()) netlink.add_bridge(kManagementBridge);
 }
 
-void plug_in(const World& world, const std::vector<pid_t>& inits) {
+void plug_in(const World& world, const Node& node, pid_t init) {
   Netlink netlink;
-  for (const Node& node : world.nodes) {
-    for (int link = 0; link < std::ssize(node.links); ++link) {
-      const std::string port = port_of(node, link);
-      netlink.add_cable(bridge_of(link), port, interface_of(link), inits.at(node.index));
-      netlink.set_mtu(port, node.links[link].switch_mtu);
-      if (node.links[link].loss_percent > 0) drop_at_random(port, node.links[link].loss_percent);
-    }
+  for (int link = 0; link < std::ssize(node.links); ++link) {
+    const std::string port = port_of(node, link);
+    netlink.add_cable(bridge_of(link), port, interface_of(link), init);
+    netlink.set_mtu(port, node.links[link].switch_mtu);
+    if (node.links[link].loss_percent > 0) drop_at_random(port, node.links[link].loss_percent);
   }
+  if (world.has_slurm())
+    netlink.add_cable(kManagementBridge, management_port_of(node), kManagementInterface, init);
 }
 
 void unplug(const Node& node, int link) { Netlink().set_up(port_of(node, link), false); }
+
+void unplug_every_link(const World& world, const Node& node) {
+  for (int link = 0; link < std::ssize(node.links); ++link) unplug(node, link);
+  if (world.has_slurm()) Netlink().set_up(management_port_of(node), false);
+}
 
 void configure_interfaces(const World& world, const Node& node) {
   // IPv6 would only add link-local addresses to every listing.
@@ -79,7 +89,13 @@ void configure_interfaces(const World& world, const Node& node) {
     netlink.add_bridge("docker0");
     netlink.add_address("docker0", kDockerAddress, 16);
   }
-  load_firewall(node.firewall);
+  Strings trusted = {"lo"};
+  if (world.has_slurm()) {
+    netlink.add_address(kManagementInterface, management_address(node), 24);
+    netlink.set_up(kManagementInterface, true);
+    trusted.emplace_back(kManagementInterface);
+  }
+  load_firewall(node.firewall, trusted);
 }
 
 Strings shaping_commands(const World& world, const Node& node) {

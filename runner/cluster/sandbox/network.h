@@ -11,8 +11,9 @@ namespace rankdrill {
 
 // On the switch.
 void add_switches(const World& world);
-void plug_in(const World& world, const std::vector<pid_t>& inits);
+void plug_in(const World& world, const Node& node, pid_t init);
 void unplug(const Node& node, int link);
+void unplug_every_link(const World& world, const Node& node);
 
 // On a node, once it has been plugged in.
 void configure_interfaces(const World& world, const Node& node);

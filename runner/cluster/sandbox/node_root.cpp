@@ -10,6 +10,7 @@
 #include <array>
 
 #include "base/errors.h"
+#include "runner/cluster/scheduler/slurm_paths.h"
 #include "runner/files/folders.h"
 #include "runner/node/fabric.h"
 #include "runner/node/rank_tools.h"
@@ -80,6 +81,14 @@ void show_own_sysfs(const fs::path& own) {
   if (fs::exists("/sys/module")) bind_read_only(own / "module", "/sys/module");
 }
 
+void mount_terminals(const fs::path& devices) {
+  const fs::path folder = devices / "pts";
+  fs::create_directory(folder);
+  checked(mount("devpts", folder.c_str(), "devpts", MS_NOSUID | MS_NOEXEC, "ptmxmode=666"),
+          "cannot mount /dev/pts");
+  fs::create_symlink("pts/ptmx", devices / "ptmx");
+}
+
 // Only what is known to lead nowhere is kept. An adapter of any kind would take traffic off the
 // node past its one cable, and so past every fault.
 void replace_devices() {
@@ -93,11 +102,8 @@ void replace_devices() {
     if (entry.exists() && (std::ranges::count(kKept, name) > 0 || is_gpu_device(name)))
       bind_mount(entry.path(), own / name);
   }
-  fs::create_directory(own / "pts");
-  checked(mount("devpts", (own / "pts").c_str(), "devpts", MS_NOSUID | MS_NOEXEC, "ptmxmode=666"),
-          "cannot mount /dev/pts");
-  for (const auto& [name, target] : {std::pair{"ptmx", "pts/ptmx"},
-                                     {"fd", "/proc/self/fd"},
+  mount_terminals(own);
+  for (const auto& [name, target] : {std::pair{"fd", "/proc/self/fd"},
                                      {"stdin", "fd/0"},
                                      {"stdout", "fd/1"},
                                      {"stderr", "fd/2"}})
@@ -126,10 +132,20 @@ void write_etc(const World& world, const Node& own) {
 
 }  // namespace
 
-void mount_shared_volume() {
+Strings shared_folders(const World& world) {
+  Strings folders;
+  if (world.job_offers(Capability::kPyTorch) || world.has_slurm())
+    folders.emplace_back(kSharedFolder);
+  if (world.has_fabric()) folders.emplace_back(node_path::kFabric);
+  if (world.has_slurm())
+    folders.insert(folders.end(), slurm_path::kOnEveryNode.begin(), slurm_path::kOnEveryNode.end());
+  return folders;
+}
+
+void mount_shared_volume(const World& world) {
   mount_volume(kSharedVolume);
-  for (const char* folder : {kSharedFolder, node_path::kFabric})
-    fs::create_directories(std::string(kSharedVolume) + folder);
+  for (const std::string& folder : shared_folders(world))
+    fs::create_directories(kSharedVolume + folder);
 }
 
 void hide_fabrics(const fs::path& classes) {
@@ -160,12 +176,11 @@ void enter_node_root(const World& world, const Node& node, std::vector<HostFile>
   }
   if (fs::exists(scenarios)) mount_new("tmpfs", scenarios, MS_RDONLY);  // Installed under /usr.
   mount_own_volumes(node, "");
-  if (world.job_offers(Capability::kPyTorch))
-    bind_mount(std::string("/host") + kSharedVolume + kSharedFolder, kSharedFolder);
-  if (world.has_fabric()) {
-    bind_mount(std::string("/host") + kSharedVolume + node_path::kFabric, node_path::kFabric);
+  for (const std::string& folder : shared_folders(world))
+    bind_mount(std::string("/host") + kSharedVolume + folder, folder);
+  if (world.has_fabric() && node.name != kLoginNode)
     show_own_sysfs(vgpu::sysfs_folder_of(node.index));
-  }
+  if (world.has_slurm()) mount_terminals("/dev");  // For srun --pty.
   fs::create_directory("/tmp");
   fs::create_directory_symlink("/proc/self/fd", "/dev/fd");
   checked(umount2("/host", MNT_DETACH), "cannot unmount the host's files");

@@ -23,8 +23,9 @@ void enter_node_root(const World& world, const Node& node, std::vector<HostFile>
 void overlay_host_root(const World& world, const Node& node, const fs::path& secrets);
 inline constexpr const char* kOverlaidRoot = "/run/node";
 
-// Makes the volume with the folders that every node mounts: the PyTorch job's, and a fabric's. Call
-// it in the mount namespace from which theirs are copied.
-void mount_shared_volume();
+// Those that are the same on every node: the job's, a fabric's and Slurm's.
+Strings shared_folders(const World& world);
+// Makes the volume that holds them, in the mount namespace from which the nodes' are copied.
+void mount_shared_volume(const World& world);
 
 }  // namespace rankdrill

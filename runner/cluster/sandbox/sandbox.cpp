@@ -42,10 +42,10 @@ HolderProcess start_init(const fs::path& program, const Placement& placement,
           })};
 }
 
-// The switch is also the file server of a job that has a shared folder, and of a fabric. Its nodes
-// start from a copy of the switch's mounts.
+// The switch is also the file server of a job that has a shared folder, of a fabric and of Slurm.
+// Its nodes start from a copy of the switch's mounts.
 int file_server_namespace(const World& world) {
-  return world.job_offers(Capability::kPyTorch) || world.has_fabric() ? CLONE_NEWNS : 0;
+  return shared_folders(world).empty() ? 0 : CLONE_NEWNS;
 }
 
 HolderProcess start_switch(const World& world) {
@@ -57,7 +57,7 @@ HolderProcess start_switch(const World& world) {
     write_file("/proc/self/uid_map", fmt::format("0 {} 1", user));
     write_file("/proc/self/gid_map", fmt::format("0 {} 1", group));
     add_switches(world);
-    if (file_server_namespace(world) != 0) mount_shared_volume();
+    if (file_server_namespace(world) != 0) mount_shared_volume(world);
   });
 }
 
@@ -65,14 +65,16 @@ class SandboxNodes final : public Nodes {
  public:
   SandboxNodes(const World& world, const NodeRequest& request)
       : world_(world), switch_(start_switch(world)) {
-    std::vector<pid_t> inits;
+    if (world.has_slurm()) machines_.push_back(world.login_node());
     if (!is_sealed()) address_map_.aliases.push_back({"", kOverlaidRoot, false});
-    for (const Node& node : world.nodes) {
+    for (const Node& node : machines_) {
       address_map_.hosts.push_back({is_sealed() ? "" : kOverlaidRoot});
-      inits.push_back(nodes_.emplace_back(start_node(node, request)).process.pid());
+      nodes_.push_back(start_node(node, request));
     }
-    run_children({on_switch()}, [&](int) { plug_in(world, inits); });
-    run_children(inside_each(), [&](int node) { configure_interfaces(world, world.nodes[node]); });
+    run_children({on_switch()}, [&](int) {
+      for (const Node& node : machines_) plug_in(world, node, nodes_[node.index].process.pid());
+    });
+    run_children(inside_each(), [&](int node) { configure_interfaces(world, machines_[node]); });
   }
 
   const AddressMap& address_map() const override { return address_map_; }
@@ -92,6 +94,9 @@ class SandboxNodes final : public Nodes {
   Task place(int node, Command command) const override {
     return {std::move(command), inside(node)};
   }
+  fs::path root_from_outside(int node) const override {
+    return fmt::format("/proc/{}/root", nodes_.at(node).process.pid());
+  }
 
   bool is_up(int node) const override { return nodes_.at(node).holds(); }
   void expire_after(std::optional<Milliseconds> limit) const override {
@@ -99,9 +104,8 @@ class SandboxNodes final : public Nodes {
   }
   // A node that is switched off loses its cables first, so that no peer hears of it.
   void cause_outage(const Node& node, Outage::Kind kind) override {
-    const int links = kind == Outage::kPowerOff ? static_cast<int>(node.links.size()) : 1;
     run_children({on_switch()}, [&](int) {
-      for (int link = 0; link < links; ++link) unplug(node, link);
+      kind == Outage::kPowerOff ? unplug_every_link(world_, node) : unplug(node, 0);
     });
     if (kind != Outage::kPowerOff) return;
     nodes_.at(node.index).process.signal(SIGKILL);
@@ -132,12 +136,13 @@ class SandboxNodes final : public Nodes {
   std::vector<Placement> inside_each() const {
     std::vector<Placement> all;
     all.reserve(nodes_.size());
-    for (const Node& node : world_.nodes) all.push_back(inside(node.index));
+    for (const Node& node : machines_) all.push_back(inside(node.index));
     return all;
   }
   Placement on_switch() const { return {.host = switch_.process.pid(), .join = kSwitchNamespaces}; }
 
   World world_;
+  std::vector<Node> machines_ = world_.nodes;  // And then any login node.
   AddressMap address_map_;
   HolderProcess switch_;
   std::vector<HolderProcess> nodes_;

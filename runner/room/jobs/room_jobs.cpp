@@ -71,6 +71,7 @@ JobRequest RoomJobs::request_for(const JobQueue::Key& key, const fs::path& folde
           .nodes = room.state.nodes,
           .gpus_per_node = room.state.gpus_per_node,
           .fabric = room.state.fabric,
+          .scheduler = room.state.scheduler,
           .level = room.state.level,
           .platform = platform,
           .folder = folder,

@@ -118,7 +118,7 @@ void run_first(const Plan& plan, const RunSetup& setup) {
 }
 
 void run_job(const JobRequest& request) {
-  const Layout layout{request.nodes, request.gpus_per_node, 0, request.fabric};
+  const Layout layout{request.nodes, request.gpus_per_node, 0, request.fabric, request.scheduler};
   const Plan whole =
       Scenario(request.source, "a drill", layout, Scenario::kNoVariant)
           .plan(request.incident.seed, layout, request.level, request.platform.workload->profile());

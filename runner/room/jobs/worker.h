@@ -24,13 +24,14 @@ struct JobRequest {
   RoomRun run;
   int nodes = 0, gpus_per_node = 0;
   std::optional<Fabric> fabric;
+  std::optional<Scheduler> scheduler;
   Difficulty level = Difficulty::kEasy;
   Platform platform;
   std::string folder;
   bool hands_over_answer = false;  // In its result, and not in answer.json.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRequest, source, incident, run, nodes, gpus_per_node, fabric,
-                                   level, platform, folder, hands_over_answer)
+                                   scheduler, level, platform, folder, hands_over_answer)
 
 struct JobResult {
   bool ran = false;  // There is a run folder.

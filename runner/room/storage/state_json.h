@@ -29,6 +29,10 @@ inline Strings stored_names<Fabric>() {
   return fabric_names();
 }
 template <>
+inline Strings stored_names<Scheduler>() {
+  return scheduler_names();
+}
+template <>
 inline Strings stored_names<RunState>() {
   return {"pending", "done", "spoiled"};
 }
@@ -101,6 +105,7 @@ void stored_fields(std::type_identity<RoomState> /*type*/, const auto& field) {
   field("nodes", &RoomState::nodes);
   field("gpus_per_node", &RoomState::gpus_per_node);
   field("fabric", &RoomState::fabric);
+  field("scheduler", &RoomState::scheduler);
   field("limit_ms", &RoomState::limit_ms);
   field("rounds", &RoomState::rounds);
   field("picks", &RoomState::picks);

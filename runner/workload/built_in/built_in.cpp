@@ -94,13 +94,16 @@ class BuiltIn final : public Workload {
     return fmt::format(
         "#!/bin/sh\n"
         "# Starts one rank. Usage: launch.sh LOCAL_RANK [FLAG...]\n"
-        ". {}\n"
+        ". {}\n{}"
         "export LOCAL_RANK=\"$1\" RANK=\"$((NODE_RANK * LOCAL_WORLD_SIZE + $1))\"\n"
         "shift\n"
         "exec {} --config {} \\\n  --gpu {} \"$@\"\n",
-        root + node_path::kEnvironment, job_invocation(hardware, world, root),
-        root + node_path::kConfig, node.ignores_local_rank ? "0" : "\"$LOCAL_RANK\"");
+        root + node_path::kEnvironment,
+        world.has_slurm() ? "[ $# -gt 0 ] || set -- \"$SLURM_LOCALID\"\n" : "",
+        job_invocation(hardware, world, root), root + node_path::kConfig,
+        node.ignores_local_rank ? "0" : "\"$LOCAL_RANK\"");
   }
+  int processes_per_node(const World& world) const override { return world.layout.gpus_per_node; }
 
   void prepare(const Hardware& hardware, const Cluster& cluster) const override {
     if (const auto& run = cluster.world().earlier_run) leave_checkpoints(hardware, cluster, *run);

@@ -92,7 +92,7 @@ class UserCommand final : public Workload {
 
   std::vector<HostFile> software(const World& /*world*/,
                                  const std::optional<NcclRelease>& /*second_nccl*/) const override {
-    if (!spec().preloads_nccl) return {};
+    if (spec().nccl.library.empty()) return {};
     return {{spec().nccl.library, nccl_path(spec().nccl.version)}};
   }
 
@@ -111,6 +111,7 @@ class UserCommand final : public Workload {
     if (has_virtual_gpus(hardware)) {
       for (const char* name : {"nvidia-smi", "gpu-summary", "gpu-test"})
         at.files.link(command_tool(name), at.files.seen + node_path::kPrograms + "/node-tool");
+      if (!spec().nccl.library.empty()) link_nccl(spec().nccl, at);
     }
     if (const PyTorch* pytorch = pytorch_on_path(spec(), has_virtual_gpus(hardware)))
       install_pytorch(*pytorch, at.files);

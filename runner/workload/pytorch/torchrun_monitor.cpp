@@ -224,7 +224,7 @@ class TorchrunMonitor final : public Monitor {
     // The diagnostics of a slow rendezvous would disturb the workers: one of them uses the GPUs.
     if (launcher_.is_discarding_evidence()) return false;
     for (int local = 0; local < world_.layout.gpus_per_node; ++local) {
-      if (cluster_.has_outages(state_.ranks[agent.first_rank + local].latest.step)) return false;
+      if (launcher_.pauses_after(state_.ranks[agent.first_rank + local].latest.step)) return false;
     }
     return true;
   }
