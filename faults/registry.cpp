@@ -190,7 +190,8 @@ const std::vector<Fault>& all_faults() {
     {"time-limit", {"allocation_ms"}, time_limit,
      "Shortens the job's allocation",
      {{kMetrics, kVirtualGpus}, Capabilities{}}, nullptr,
-     {.modelled = "The clock against which the time limit ran."}},
+     {.modelled = "The clock against which the time limit ran. Under Slurm, the job's EndTime was brought "
+                  "forward when that clock ran out."}},
     {"preempted", {"step", "then"}, preempted,
      "Submits a job of higher priority for the same nodes after this step",
      {{kMetrics}}},

@@ -27,6 +27,7 @@ struct SchedulerPlan {
   Scheduler kind = Scheduler::kNone;
   // The drill is the same with no scheduler, and runs so where Slurm cannot be had.
   bool is_optional = false;
+  int first_job_id = 1;  // The number by which the alert calls the job.
   // What the job's script asks for.
   std::string partition = kUsualPartition;
   bool requeues = false;

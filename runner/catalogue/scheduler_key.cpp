@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/random.h"
+#include "runner/catalogue/variables.h"
 
 namespace rankdrill {
 
@@ -30,9 +31,10 @@ SchedulerPlan choose_scheduler(const std::vector<std::vector<Entry>>& stages, co
     }
     required = static_cast<Scheduler>(number);
   }
-  if (required) return {.kind = *required};
   const bool draws_slurm = all_have_the_key && Random(seed, "scheduler").between(0, 1) == 1;
-  return {.kind = draws_slurm ? Scheduler::kSlurm : Scheduler::kNone, .is_optional = true};
+  return {.kind = required.value_or(draws_slurm ? Scheduler::kSlurm : Scheduler::kNone),
+          .is_optional = !required,
+          .first_job_id = job_number(seed)};
 }
 
 }  // namespace rankdrill

@@ -57,9 +57,11 @@ void draw_one(const Entry& entry, Seed seed, const World& world, Variables& into
 
 }  // namespace
 
+int job_number(Seed seed) { return Random(seed, "job").between(40'000, 99'999); }
+
 Variables builtin_variables(const World& world, Seed seed) {
   const Layout layout = world.layout;
-  const std::string job = std::to_string(Random(seed, "job").between(40'000, 99'999));
+  const std::string job = std::to_string(job_number(seed));
   Variables variables = shared_alerts(seed, job);
   variables.insert({{"master_port", std::to_string(world.master_port)},
                     {"unused_addr", world.unused_address},

@@ -11,4 +11,6 @@ Variables builtin_variables(const World& world, Seed seed);
 // Adds those of the owner's [vary] table. Throws BadInput.
 void draw_variables(const Entry& owner, Seed seed, const World& world, Variables& variables);
 
+int job_number(Seed seed);
+
 }  // namespace rankdrill

@@ -30,11 +30,25 @@ bool any_link(const World& world, int link, const std::function<bool(const Netwo
   });
 }
 
+void tune_arp(const std::string& interface, const char* setting, int value) {
+  write_file(fmt::format("/proc/sys/net/ipv4/neigh/{}/{}", interface, setting),
+             std::to_string(value));
+}
+
+// A call to a node that has gone then fails within a second or two, and Slurm stops retrying it.
+void configure_management_link(Netlink& netlink, const Node& node) {
+  tune_arp(kManagementInterface, "retrans_time_ms", 50);
+  tune_arp(kManagementInterface, "base_reachable_time_ms", 500);
+  tune_arp(kManagementInterface, "delay_first_probe_time", 0);
+  netlink.add_address(kManagementInterface, management_address(node), 24);
+  netlink.set_up(kManagementInterface, true);
+}
+
 void configure_link(Netlink& netlink, const World& world, const Node& node, int link) {
   const std::string interface = interface_of(link);
   const int mtu = node.links[link].node_mtu;
   // An unused address is then unreachable after 0.15 s, not 3 s.
-  write_file(fmt::format("/proc/sys/net/ipv4/neigh/{}/retrans_time_ms", interface), "50");
+  tune_arp(interface, "retrans_time_ms", 50);
   netlink.add_address(
       interface, std::string(kNetworkPrefixes.at(link)) + node.address.substr(kSubnetPrefix.size()),
       24);
@@ -91,8 +105,7 @@ void configure_interfaces(const World& world, const Node& node) {
   }
   Strings trusted = {"lo"};
   if (world.has_slurm()) {
-    netlink.add_address(kManagementInterface, management_address(node), 24);
-    netlink.set_up(kManagementInterface, true);
+    configure_management_link(netlink, node);
     trusted.emplace_back(kManagementInterface);
   }
   load_firewall(node.firewall, trusted);

@@ -24,7 +24,7 @@ SlurmdLogFile={logs}/%n.log
 # There is no database. Jobs are written to a file as they end, and stay in the controller's memory.
 JobCompType=jobcomp/filetxt
 JobCompLoc={history}
-MinJobAge=0
+MinJobAge=86400
 
 # There are no cgroups, MPI or mail.
 ProctrackType=proctrack/linuxproc
@@ -36,8 +36,7 @@ PropagateResourceLimitsExcept=MEMLOCK
 
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
-SchedulerType=sched/builtin
-SchedulerParameters=sched_min_interval=0,batch_sched_delay=0
+SchedulerParameters=sched_min_interval=0,batch_sched_delay=0,bf_interval=2
 PreemptType=preempt/partition_prio
 PreemptMode=REQUEUE
 JobRequeue=0
@@ -96,7 +95,7 @@ std::string slurm_conf(const World& world) {
   std::string text = fmt::format(
       fmt::runtime(kSlurmConf), fmt::arg("login", kLoginNode),
       fmt::arg("login_address", management_address(world.login_node())),
-      fmt::arg("first_job", 40'000 + world.master_port % 200 * 47),
+      fmt::arg("first_job", world.scheduler.first_job_id),
       fmt::arg("controller_log", slurm_path::kControllerLog), fmt::arg("logs", slurm_path::kLogs),
       fmt::arg("history", slurm_path::kHistory), fmt::arg("task_prolog", slurm_path::kTaskProlog),
       fmt::arg("usual", kUsualPartition), fmt::arg("protected", kProtectedPartition),
@@ -140,7 +139,7 @@ void install_slurm_on_login_node(const World& world, const NodeFiles& files) {
 }
 
 void install_slurm_tools(const NodeFiles& files) {
-  fs::create_directories(files.written + "/var/spool");
+  fs::create_directories(files.written + "/var/spool/slurmd");
   write_file(tool_file(files, "sacct"), kSacctScript, 0755);
   fs::create_symlink(fmt::format("{}/job-monitor", node_path::kPrograms),
                      tool_file(files, "job-monitor"));

@@ -24,8 +24,8 @@ extern "C" {
 // root ends if it fails. The nodes have only one group, so there is nothing to set.
 int setgroups(std::size_t /*count*/, const gid_t* /*groups*/) noexcept { return 0; }
 
-// With these two it wakes five times a second, and looks at time limits once a second. The time of
-// day is untouched, and so is every deadline that is compared with it.
+// With these two it looks at time limits once a second, and 22.05 wakes five times as often. The
+// time of day is untouched, and so is every deadline that is compared with it.
 int usleep(useconds_t microseconds) {
   constexpr long kHaste = 5;
   const long wait = is_in_periodic_work() ? microseconds / kHaste : microseconds;

@@ -32,7 +32,7 @@ bool needs_pytorch(const CauseGroup& group) {
 }
 
 TEST(BuiltIn, EveryCauseHasAScenarioThatOffersItsLookAlikes) {
-  EXPECT_EQ(all_causes().size(), 76);
+  EXPECT_EQ(all_causes().size(), 79);
   for (const Cause& cause : all_causes()) {
     const auto scenario = builtin_scenario(std::string(cause.id));
     ASSERT_TRUE(scenario) << cause.id;

@@ -106,7 +106,7 @@ TEST(JobAttempts, OneAttemptIsNotTakenForTwo) {
        "gpu-oom",
        {culprit, "[default] Worker group FAILED. 2/3 attempts left; will restart worker group\n"}},
       {"a step in the grace period",
-       "time-limit",
+       "preempted",
        {steps(1, 3), cancelled("PREEMPTION"), steps(4, 5)}},
       {"the launcher's summary names the rank again",
        "illegal-memory-access",
