@@ -56,7 +56,7 @@ class CommandProxy {
 
   void run(const Strings& arguments) {
     const StreamReader signals =
-        watch_signals(io_, {SIGTERM, SIGINT, SIGWINCH}, [this](int number) {
+        watch_signals(io_, {SIGTERM, SIGINT, SIGHUP, SIGWINCH}, [this](int number) {
           if (number == SIGWINCH) return send_window_size();
           send({AgentFrame::kSignal, static_cast<std::uint32_t>(number)});
         });

@@ -54,8 +54,8 @@ TEST(CauseMatching, WordsThatFitSeveralListThem) {
 }
 
 // The phrasings are model-labelled, and were written without sight of the synonyms under causes/.
-// They stay a fair measure only while those are not tuned to them. For the causes that need PyTorch
-// they are a weaker one, because the same model went on to write the synonyms.
+// They stay a fair measure only while those are not tuned to them. For the causes that need
+// PyTorch, and the three ways to stop a healthy job, they are a weaker one: one model wrote both.
 TEST(CauseMatching, ListsTheMeantCauseFor95PercentOfUnseenPhrasings) {
   const Strings rows = split_lines(read_file(RANKDRILL_SOURCE_DIR "/tests/data/typed-causes.tsv"));
   const auto total = std::ssize(rows) - 1;

@@ -41,9 +41,10 @@ TEST(Platform, EveryCapabilityIsOfferedByOneAxisAlone) {
     hardware = hardware | each.make({each.name})->offers();
   for (const ClusterEntry& each : all_cluster_types())
     clusters = clusters | each.make({each.name})->offers();
-  // A fabric comes with the world that is built.
+  // A fabric and a scheduler come with the world that is built.
   World world({}, 1);
   world.fabric.kind = Fabric::kInfiniBand;
+  world.scheduler.kind = Scheduler::kSlurm;
   const Platform platform;
   for (int number = 0; number < static_cast<int>(Capability::kCount); ++number) {
     const auto each = static_cast<Capability>(number);
