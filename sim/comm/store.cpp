@@ -48,6 +48,7 @@ class StoreServer::Service {
   struct Client {
     tcp::socket socket;
     std::string received, reply;
+    Strings will;  // A key and its value, if it has left one.
   };
   using ClientPtr = std::shared_ptr<Client>;
 
@@ -57,7 +58,7 @@ class StoreServer::Service {
         pause_.expires_after(std::chrono::milliseconds(50));
         return pause_.async_wait([this](AsioError /*error*/) { accept(); });
       }
-      read(std::make_shared<Client>(Client{std::move(socket), {}, {}}));
+      read(std::make_shared<Client>(Client{std::move(socket), {}, {}, {}}));
       accept();
     });
   }
@@ -65,15 +66,18 @@ class StoreServer::Service {
   void read(const ClientPtr& client) {
     asio::async_read_until(client->socket, asio::dynamic_buffer(client->received, kLongestLine),
                            '\n', [this, client](AsioError error, std::size_t size) {
-                             if (!error) serve(client, take_line(client->received, size));
+                             if (error) return forget(*client);
+                             serve(client, take_line(client->received, size));
                            });
   }
 
   void serve(const ClientPtr& client, const std::string& line) {
     const Strings words = split_words(line);
     if (words.size() == 3 && words[0] == "SET") {
-      values_[words[1]] = words[2];
-      for (const ClientPtr& waiter : std::exchange(waiting_[words[1]], {})) reply(waiter, words[2]);
+      set(words[1], words[2]);
+      reply(client, "OK");
+    } else if (words.size() == 3 && words[0] == "WILL") {
+      client->will = {words[1], words[2]};
       reply(client, "OK");
     } else if (words.size() == 2 && words[0] == "GET") {
       if (values_.contains(words[1])) return reply(client, values_[words[1]]);
@@ -81,11 +85,21 @@ class StoreServer::Service {
     }
   }
 
+  void set(const std::string& key, const std::string& value) {
+    values_[key] = value;
+    for (const ClientPtr& waiter : std::exchange(waiting_[key], {})) reply(waiter, value);
+  }
+
+  void forget(const Client& client) {
+    if (!client.will.empty()) set(client.will[0], client.will[1]);
+  }
+
   void reply(const ClientPtr& client, const std::string& text) {
     client->reply = text + "\n";
     asio::async_write(client->socket, asio::buffer(client->reply),
                       [this, client](AsioError error, std::size_t /*size*/) {
-                        if (!error) read(client);
+                        if (error) return forget(*client);
+                        read(client);
                       });
   }
 
@@ -137,6 +151,10 @@ StoreClient::~StoreClient() = default;
 
 void StoreClient::set(std::string_view key, std::string_view value) {
   request(fmt::format("SET {} {}\n", key, value));
+}
+
+void StoreClient::set_when_gone(std::string_view key, std::string_view value) {
+  request(fmt::format("WILL {} {}\n", key, value));
 }
 
 std::string StoreClient::get(std::string_view key) { return request(fmt::format("GET {}\n", key)); }

@@ -1,7 +1,8 @@
 // A key-value store over TCP, through which ranks find each other as PyTorch's do.
 //
 // A request is one line, "SET key value" or "GET key", and so is its reply, "OK" or the value.
-// GET waits until the key is set. A client that sends anything else is disconnected.
+// GET waits until the key is set. "WILL key value" is a SET that happens when the client is gone.
+// A client that sends anything else is disconnected.
 #pragma once
 
 #include <memory>
@@ -34,6 +35,7 @@ class StoreClient {
   ~StoreClient();
 
   void set(std::string_view key, std::string_view value);
+  void set_when_gone(std::string_view key, std::string_view value);
   std::string get(std::string_view key);
 
  private:

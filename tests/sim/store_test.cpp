@@ -49,5 +49,10 @@ TEST_F(Store, SaysWhenItsPortIsTaken) {
               HasSubstr("Address already in use (errno 98)"));
 }
 
+TEST_F(Store, AClientsWillIsSetOnceItIsGone) {
+  client().set_when_gone("rank-1", "gone");
+  EXPECT_EQ(client().get("rank-1"), "gone");
+}
+
 }  // namespace
 }  // namespace rankdrill
