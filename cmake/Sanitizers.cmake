@@ -59,6 +59,7 @@ foreach(program sim_tests train)
   target_link_libraries(${program} PRIVATE ${program}_arithmetic)
 endforeach()
 target_compile_options(train_arithmetic PRIVATE -O3 -fno-sanitize=all)
+target_link_libraries(node-test PRIVATE train_arithmetic)
 
 if(RANKDRILL_SANITIZE STREQUAL "address")
   foreach(target base unicode sim faults files causes triage catalogue evidence run attempt import record room

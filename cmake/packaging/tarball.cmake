@@ -18,7 +18,7 @@ file(COPY_FILE ${charts} ${own}/chart.min.js)
 # It also comes before LD_LIBRARY_PATH, which on a cluster may hold anything.
 run(patchelf --force-rpath --set-rpath $ORIGIN/libexec/lib ${own}/rankdrill)
 foreach(helper IN LISTS helpers)
-  if(helper MATCHES "/train$")  # No other may find the virtual driver, least of all train-gpu.
+  if(helper MATCHES "/(train|node-test)$")  # No other may find the virtual driver.
     run(patchelf --force-rpath --set-rpath $ORIGIN/lib:$ORIGIN/virtual-gpu ${helper})
   elseif(NOT helper MATCHES "\\.so[.0-9]*$")  # Those are loaded into others' programs, and need none.
     run(patchelf --force-rpath --set-rpath $ORIGIN/lib ${helper})

@@ -62,6 +62,10 @@ class VirtualGpus final : public Hardware {
     for (const auto& [index, condition] : node.gpus) state.gpus.at(index).condition = condition;
     world.has_fabric() ? install_fabric(world, node, files, state)
                        : write_shared(files.file(node_path::kGpus), state);
+    for (const char* name : {"all_reduce_perf", "dcgmi"}) {
+      files.link(fmt::format("{}/{}", node_path::kTools, name),
+                 files.seen + node_path::kPrograms + "/node-test");
+    }
     // The built-in job models its own times, and a user's command gets the wall clock's.
     if (world.job_offers(Capability::kPyTorch))
       write_shared(files.file(vgpu::ClockFile::kPath), vgpu::ClockFile{clock_settings(world)});

@@ -10,6 +10,12 @@ target_compile_options(gpu_tools PRIVATE $<$<CONFIG:Release>:-O1>)  # They only 
 add_helper_program(node-tool main.cpp model_hub.cpp network_tools.cpp rank_tools.cpp strays.cpp
                              tools.cpp)
 target_link_libraries(node-tool PRIVATE gpu_tools)
+file(GLOB_RECURSE node_test_sources CONFIGURE_DEPENDS node_tests/*.cpp)
+add_helper_program(node-test ${node_test_sources})
+target_link_libraries(node-test PRIVATE gpu_tools virtual_device nlohmann_json::nlohmann_json)
+target_compile_options(node-test PRIVATE $<$<CONFIG:Release>:-O1>)  # The GPU and NCCL do its work.
+set_target_properties(node-test PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                                           INSTALL_RPATH $ORIGIN/virtual-gpu)
 file(GLOB agent_sources CONFIGURE_DEPENDS agent/*.cpp)
 add_helper_program(node-agent ${agent_sources})
 target_link_libraries(node-agent PRIVATE node util)

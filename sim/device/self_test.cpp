@@ -9,7 +9,7 @@ namespace rankdrill {
 
 // A matrix times the identity is itself, exactly, in any order of summing.
 SelfTestResult self_test(Device& device) {
-  constexpr int kSide = 32;
+  constexpr int kSide = kSelfTestSide;
   constexpr int kCount = kSide * kSide;
   std::vector<float> values(kCount);
   std::vector<float> identity(kCount);

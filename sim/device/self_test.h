@@ -5,6 +5,10 @@
 
 namespace rankdrill {
 
+// It is one product of two square matrices.
+inline constexpr int kSelfTestSide = 32;
+inline constexpr double kSelfTestFlops = 2.0 * kSelfTestSide * kSelfTestSide * kSelfTestSide;
+
 struct SelfTestResult {
   int wrong = 0, checked = 0;
 };

@@ -10,6 +10,7 @@
 
 #include "runner/node/admin/modules.h"
 #include "runner/node/admin/words.h"
+#include "runner/node/modelled.h"
 #include "sim/hardware/readings.h"
 
 namespace rankdrill::admin {
@@ -63,6 +64,7 @@ void print_module_info(const vgpu::NodeState& node, const Module& module, const 
 }  // namespace
 
 int lsmod(vgpu::NodeState& node, const Strings& arguments) {
+  say_modelled("lsmod");
   if (!Words("lsmod", arguments, {}).operands.empty()) return complain("Usage: lsmod");
   const Modules modules(node);
   fmt::print("Module                  Size  Used by\n");
@@ -77,6 +79,7 @@ int lsmod(vgpu::NodeState& node, const Strings& arguments) {
 }
 
 int modinfo(vgpu::NodeState& node, const Strings& arguments) {
+  say_modelled("modinfo");
   const Words words("modinfo", arguments, {{'F', "field", true}});
   const std::string field = words.has("field") ? words.options.at("field").back() : "";
   if (words.operands.empty()) return complain("modinfo: ERROR: missing module or filename.");
@@ -91,6 +94,7 @@ int modinfo(vgpu::NodeState& node, const Strings& arguments) {
 }
 
 int modprobe(vgpu::NodeState& node, const Strings& arguments) {
+  say_modelled("modprobe");
   Words words("modprobe", arguments, {{'r', "remove"}, {'a', "all"}});
   if (words.operands.empty()) return complain("modprobe: ERROR: missing parameters.");
   const bool removes = words.has("remove");
@@ -110,6 +114,7 @@ int modprobe(vgpu::NodeState& node, const Strings& arguments) {
 }
 
 int rmmod(vgpu::NodeState& node, const Strings& arguments) {
+  say_modelled("rmmod");
   const Words words("rmmod", arguments, {});
   if (words.operands.empty()) return complain("rmmod: ERROR: missing module name.");
   Modules modules(node);

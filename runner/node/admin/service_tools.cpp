@@ -16,6 +16,7 @@
 #include "base/spelling.h"
 #include "runner/node/admin/services.h"
 #include "runner/node/admin/words.h"
+#include "runner/node/modelled.h"
 #include "sim/node_paths.h"
 
 namespace rankdrill::admin {
@@ -139,6 +140,7 @@ int list_units(vgpu::NodeState& node, bool only_failed) {
 }  // namespace
 
 int systemctl(vgpu::NodeState& node, const Strings& arguments) {
+  say_modelled("systemctl");
   const Words words(
       "systemctl", arguments,
       {{0, "now"}, {0, "failed"}, {'q', "quiet"}, {'l', "full"}, {'a', "all"}, {0, "no-pager"}});
@@ -158,6 +160,7 @@ int systemctl(vgpu::NodeState& node, const Strings& arguments) {
 }
 
 int journalctl(vgpu::NodeState& node, const Strings& arguments) {
+  say_modelled("journalctl");
   const Words words("journalctl", arguments,
                     {{'u', "unit", true},
                      {'k', "dmesg"},

@@ -9,12 +9,10 @@
 #include <vector>
 
 #include "base/errors.h"
-#include "runner/node/modelled.h"
 
 namespace rankdrill::admin {
 
 Words::Words(const std::string& tool, Strings arguments, std::initializer_list<Option> known) {
-  say_modelled(tool);
   std::string letters;
   std::vector<option> table;
   Strings names;

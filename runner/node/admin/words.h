@@ -17,8 +17,7 @@ struct Option {
 };
 
 struct Words {
-  // Says that the tool is modelled, and reads its arguments as getopt does. Throws BadInput for an
-  // option that is not among those `known`.
+  // Reads the arguments as getopt does. Throws BadInput for an option that is not `known`.
   Words(const std::string& tool, Strings arguments, std::initializer_list<Option> known);
 
   bool has(const std::string& name) const { return options.contains(name); }

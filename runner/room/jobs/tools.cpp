@@ -11,11 +11,35 @@ namespace rankdrill::room {
 namespace {
 
 // Few enough messages that the slowest link carries them within a command's time limit.
-constexpr const char* kBandwidthFlags = "--report_gbits -F -n 300";
+constexpr const char* kBandwidthFlags = "--report_gbits -F -n 750";
 
 int server_port(int number) {
   constexpr int kPerftestsOwn = 18'515;
   return kPerftestsOwn + number % 100;
+}
+
+constexpr std::string_view kAllReduce = "all_reduce_perf";
+
+// The same line runs on both nodes.
+std::string all_reduce_script(const ToolCall& call, const World& world, int number) {
+  const std::string& peer = call.peer(world).name;
+  const std::string others = peer == call.node ? ""
+                                               : fmt::format("HOSTS={},{} TEST_PORT={} ", call.node,
+                                                             peer, server_port(number));
+  return fmt::format("NCCL_DEBUG=WARN {}{} -b 1G -e 1G -g {}", others, kAllReduce,
+                     world.layout.gpus_per_node);
+}
+
+void add_node_tests(Capabilities offers, std::vector<Tool>& tools) {
+  if (!offers.has(Capability::kVirtualGpus)) return;
+  tools.push_back({.name = std::string(kAllReduce),
+                   .shows = "all-reduce bandwidth with another node, in modelled time",
+                   .command = std::string(kAllReduce),
+                   .takes_target = true,
+                   .needs_server = true});
+  tools.push_back({"dcgmi-short", "a quick health check of each GPU", "dcgmi diag -r 1"});
+  tools.push_back(
+      {"dcgmi-long", "a health check that puts each GPU under load", "dcgmi diag -r 3"});
 }
 
 void add_fabric_tools(Capabilities offers, std::vector<Tool>& tools) {
@@ -47,6 +71,7 @@ std::vector<Tool> tools_on(const Platform& platform, const World& world) {
                      .needs_communicator = each.is(Diagnostic::kNeedsCommunicator)});
   }
   add_fabric_tools(platform.offers(world), tools);
+  add_node_tests(platform.offers(world), tools);
   // Elsewhere a node's address is also its host's, whose other ports are not the drill's.
   if (platform.offers(Capability::kNamespaces)) {
     tools.push_back({.name = "dial",
@@ -85,12 +110,18 @@ const Node& ToolCall::peer(const World& world) const {
 std::string ToolCall::script(const RunResult& result, int number) const {
   const World& world = result.world;
   const Tool called = check(result.platform, world);
+  if (tool == kAllReduce) return all_reduce_script(*this, world, number);
   const Node& caller = find_named("node", node, world.nodes, &Node::name);
   return expand_command(called.command, {result.evidence.address_map().hosts.at(caller.index).root,
                                          peer(world).address, port.value_or(server_port(number))});
 }
 
-std::string ToolCall::server_script(int number) const {
+std::string ToolCall::server_script(const World& world, int number) const {
+  if (tool == kAllReduce) {
+    if (peer(world).name == node) return "true";
+    return fmt::format("timeout 8 env {} >/dev/null 2>&1 &",
+                       all_reduce_script(*this, world, number));
+  }
   return fmt::format(
       "timeout 8 {0} {1} -p {2} >/dev/null 2>&1 & "
       "while kill -0 $! && ! ss -Hltn sport = :{2} | grep -q .; do sleep 0.02; done",

@@ -34,8 +34,8 @@ struct ToolCall {
   // A tool that needs a server gets a port for it by `number`, which differs from call to call.
   std::string script(const RunResult& result, int number = 0) const;
   const Node& peer(const World& world) const;
-  // For such a tool's target: starts the server, and ends when that is listening.
-  std::string server_script(int number) const;
+  // For such a tool's target: starts the server, and ends when the tool can be run.
+  std::string server_script(const World& world, int number) const;
 };
 
 struct RerunSetting {

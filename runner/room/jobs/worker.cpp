@@ -78,7 +78,7 @@ class CommandServer {
 
     std::vector<Task> tasks;
     if (const Node& peer = call.peer(result_.world); tool.needs_server && cluster_.is_up(peer)) {
-      tasks.push_back(cluster_.task(peer, call.server_script(number)));
+      tasks.push_back(cluster_.task(peer, call.server_script(result_.world, number)));
       tasks.back().on_exit = [](ExitStatus /*status*/, const std::string& /*output*/) {};
     }
     Task task = cluster_.task(node, "exec timeout -s INT -k 1 5 sh -c " + shell_quoted(script));
