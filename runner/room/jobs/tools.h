@@ -1,6 +1,6 @@
-// All that a browser can have done to a job: a fixed list of read-only commands, and a few
-// settings. No text of the learner's reaches a shell; a node or a port is looked up or parsed, and
-// printed afresh.
+// All that a browser can have done to a job: a fixed list of commands that read or test its nodes,
+// and a few settings. No text of the learner's reaches a shell; a node or a port is looked up or
+// parsed, and printed afresh.
 #pragma once
 
 #include "runner/cluster/cluster.h"
