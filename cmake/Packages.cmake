@@ -28,6 +28,6 @@ file(STRINGS tools/lib/packages.sh run_packages REGEX "^ *run_packages=")
 string(REGEX REPLACE ".*\\((.*)\\)" "\\1" run_packages "${run_packages}")
 string(REPLACE " " ", " CPACK_DEBIAN_PACKAGE_DEPENDS "${run_packages}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pip, python3-venv, g++")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS slurm-client)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "munge, slurm-client, slurmctld, slurmd")
 
 include(CPack)

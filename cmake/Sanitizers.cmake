@@ -23,7 +23,8 @@ if(RANKDRILL_SANITIZE STREQUAL "thread")
   target_link_options(sanitizer_support INTERFACE LINKER:--wrap=fork)
 endif()
 
-foreach(folder base sim sim/hardware sim/hardware/nvml faults runner runner/node tests tests/fuzz)
+foreach(folder base sim sim/hardware sim/hardware/nvml faults runner runner/node runner/node/slurm
+               tests tests/fuzz)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   foreach(target ${targets})
     get_target_property(type ${target} TYPE)

@@ -104,6 +104,19 @@ std::shared_ptr<const Hardware> make_virtual_gpus(const HardwareSpec& spec) {
   return std::make_shared<VirtualGpus>(spec);
 }
 
+void pace_by_the_jobs_nodes(const Cluster& cluster) {
+  const World& world = cluster.world();
+  for (const Node& node : world.nodes) {
+    if (!cluster.is_up(node)) continue;
+    run_children({cluster.nodes().place(node.index, {}).placement}, [&](int) {
+      if (auto* state = map_shared<vgpu::NodeState>(node_path::kGpus))
+        state->is_spare = node.is_spare();
+      if (auto* clock = map_shared<vgpu::ClockFile>(vgpu::ClockFile::kPath))
+        clock->settings.slowest_clock_percent = clock_settings(world).slowest_clock_percent;
+    });
+  }
+}
+
 HardwareChoice choose_virtual_gpus(const HardwareRequest& request) {
   const auto hardware = make_virtual_gpus({.remote = request.remote});
   const NcclProbe found = first_usable_nccl(

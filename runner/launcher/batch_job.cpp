@@ -65,7 +65,8 @@ std::string urgent_job_commands(const World& world) {
 // The end of the job's time is brought forward to now, unless the learner has asked for more.
 std::string time_limit_commands(const World& world, const std::string& id) {
   return fmt::format(
-      "[ \"$(squeue -h -j {0} -o %l)\" = {1}:00 ] || exit 0; "
+      "seconds=$(($(SLURM_TIME_FORMAT=%s squeue -h -j {0} -o '%e - %S'))); "
+      "[ $seconds -le $((60 * {1})) ] || exit 0; "
       "scontrol update JobId={0} EndTime=now+1 || scontrol update JobId={0} EndTime=now+5; "
       "timeout 60 sh -c 'while squeue -h -j {0} -t running | grep -q .; do sleep 0.1; done'",
       id, time_limit_minutes(world));

@@ -196,8 +196,7 @@ void Launcher::interrupt(const Interruption& interruption) {
   awaits_signal_until_ = Clock::now() + (sends_a_signal ? kTimeForASignal : 0s);
 }
 
-// Slurm takes a second or two. Other ranks may have begun the next step, so all wait after that
-// one.
+// Slurm takes a second or two. Other ranks may have begun the next step, so all wait after it.
 void Launcher::enforce_time_limit(int step, const std::string& account) {
   if (interruption_ && interruption_->kind == Interruption::kTimeLimit) return;
   log_.about_rank(0, "INFO", account);
@@ -240,7 +239,8 @@ void Launcher::signal_survivors() {
 void Launcher::tick() {
   monitor_->on_tick();
   // A proxy would otherwise wait for ever, for a task that the script never started.
-  if (batch_job_ && batch_job_->has_ended()) stop_after(kTimeForASignal, "Slurm's job has ended");
+  if (batch_job_ && !awaits_signal_until_ && batch_job_->has_ended())
+    stop_after(kTimeForASignal, "Slurm's job has ended");
   if (on_progress_) on_progress_(state_);
   advance();
   after(tick_timer_, kLauncherTick, [this] { tick(); });

@@ -12,6 +12,7 @@
 #include "runner/cluster/scheduler/slurm_files.h"
 #include "runner/cluster/scheduler/slurm_paths.h"
 #include "runner/hardware/virtual_fabric.h"
+#include "runner/hardware/virtual_gpus.h"
 #include "runner/node/rank_tools.h"
 #include "runner/workload/job_environment.h"
 #include "sim/node_paths.h"
@@ -136,6 +137,7 @@ void Deployment::move_to_idle_nodes() {
   }
   idle.resize(world().layout.nodes);
   allocate(std::move(idle));
+  pace_by_the_jobs_nodes(*this);
   set_shell_environments();
 }
 

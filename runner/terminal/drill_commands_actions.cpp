@@ -48,16 +48,22 @@ bool DrillCommands::has_slurm() const {
   return drill_.result().evidence.scheduler() == Scheduler::kSlurm;
 }
 
-// They are here for `help` and for completion. run() passes the whole line on.
+// The actions are here for `help` and for completion. run() passes their whole line on.
 void DrillCommands::add_slurm_commands() {
   for (const char* name : kSlurmActions) {
     commands_.push_back({name, "ARGUMENT...", "Slurm's own, on the login node"});
   }
   for (CommandSpec& each : commands_) {
-    if (std::ranges::count(kSlurmDiagnostics, each.name) > 0) {
-      each.usage = "[ARGUMENT...]";
-      each.purpose += "; with arguments, it runs now";
-    }
+    if (std::ranges::count(kSlurmDiagnostics, each.name) == 0) continue;
+    each.usage = "[ARGUMENT...]";
+    each.purpose += "; with arguments, it runs now";
+    each.run = [this, name = each.name](auto) {
+      show_file(name, "");
+      if (drill_.cluster() == nullptr) return;
+      screen_.line(
+          {{fmt::format("That was saved with the run. 'on login {}' asks Slurm now.", name),
+            Style::kDim}});
+    };
   }
 }
 
@@ -105,7 +111,7 @@ void DrillCommands::run_on_node(std::string_view rest) {
     throw BadInput(fmt::format("say what to run, as in: on {} ss -ltnp", node.name));
   if (LiveCluster* cluster = drill_.cluster()) {
     return run_on(screen_, *cluster, node, std::string(trim(rest.substr(words[0].size()))),
-                  kCommandSeconds);
+                  node.name == kLoginNode ? kScriptSeconds : kCommandSeconds);
   }
   const CommandSpec* saved = find(words[1]);
   if (saved == nullptr || saved->usage != "[NODE]") {

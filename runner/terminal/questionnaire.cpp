@@ -110,6 +110,11 @@ class Questionnaire {
       screen_.paragraph(
           "The nodes are still up: 'on node0 COMMAND' runs a command there, and 'shell node0' logs "
           "in.");
+      if (drill_.result().world.has_slurm()) {
+        screen_.paragraph(
+            "Slurm ran the job. Its commands work at this prompt, 'logs login' shows what it said, "
+            "and 'shell login' logs in to its login node.");
+      }
     }
     if (drill_.plan().world.nccl_is_quiet) {
       screen_.paragraph(
