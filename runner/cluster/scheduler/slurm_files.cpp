@@ -32,6 +32,7 @@ TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
 TaskProlog={task_prolog}
+Epilog={epilog}
 PropagateResourceLimitsExcept=MEMLOCK
 
 SelectType=select/cons_tres
@@ -77,6 +78,16 @@ while read -r variable; do
 done <<<"$own"
 )";
 
+// Slurm knows a task's processes only by descent, and PyTorch's are the fork server's children.
+constexpr const char* kEpilogScript = R"(#!/bin/sh
+# Ends whatever a job has left behind on this node. If this failed, Slurm would drain the node.
+export PATH=/usr/bin:/bin
+for pid in $(grep -lszx "SLURM_JOB_ID=$SLURM_JOB_ID" /proc/[0-9]*/environ | cut -d/ -f3); do
+  [ "$pid" = $$ ] || kill -KILL "$pid"
+done
+exit 0
+)";
+
 constexpr const char* kSacctScript = R"(#!/bin/sh
 # This cluster has no accounting database, so sacct reads the file of jobs that have ended.
 exec /usr/bin/sacct --completion "$@"
@@ -98,8 +109,8 @@ std::string slurm_conf(const World& world) {
       fmt::arg("first_job", world.scheduler.first_job_id),
       fmt::arg("controller_log", slurm_path::kControllerLog), fmt::arg("logs", slurm_path::kLogs),
       fmt::arg("history", slurm_path::kHistory), fmt::arg("task_prolog", slurm_path::kTaskProlog),
-      fmt::arg("usual", kUsualPartition), fmt::arg("protected", kProtectedPartition),
-      fmt::arg("urgent", kUrgentPartition),
+      fmt::arg("epilog", slurm_path::kEpilog), fmt::arg("usual", kUsualPartition),
+      fmt::arg("protected", kProtectedPartition), fmt::arg("urgent", kUrgentPartition),
       fmt::arg("cpus", kCpusPerGpu * world.layout.gpus_per_node),
       fmt::arg("gpus", world.layout.gpus_per_node));
   for (const Node& node : world.nodes) {
@@ -130,6 +141,7 @@ void install_slurm_on_login_node(const World& world, const NodeFiles& files) {
              fmt::format(fmt::runtime(kTaskPrologScript), fmt::arg("shells", slurm_path::kShells),
                          fmt::arg("job_env", node_path::kEnvironment)),
              0755);
+  write_file(files.file(slurm_path::kEpilog), kEpilogScript, 0755);
   fs::create_directories(files.written + slurm_path::kShells);
   create_file(files.file(slurm_path::kHistory));
 

@@ -14,6 +14,7 @@ inline constexpr std::array kOnEveryNode = {kConfigs, kLogs, kMunge};
 // For each node, how its shell starts: NODE.sh before it reads job.env, and NODE.env after.
 inline constexpr const char* kShells = "/etc/slurm/shells";
 inline constexpr const char* kTaskProlog = "/etc/slurm/task-prolog";
+inline constexpr const char* kEpilog = "/etc/slurm/epilog";
 inline constexpr const char* kControllerLog = "/var/log/slurm/slurmctld.log";
 inline constexpr const char* kHistory = "/var/log/slurm/jobs.log";  // A line as each job ends.
 inline constexpr const char* kJobScript = "/shared/job.sbatch";
