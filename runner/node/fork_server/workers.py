@@ -11,6 +11,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 from .launch import Launch, socket_pair
@@ -75,7 +76,8 @@ def start_workers_from_spares(before_each: Callable[[], None]) -> None:
         before_each()
         return ForkedPopen(args, **options)
 
-    sys.modules[POPEN_USER].Popen = popen  # type: ignore[attr-defined]
+    # PyTorch 2.8 calls it as subprocess.Popen, and 2.11 as Popen.
+    vars(sys.modules[POPEN_USER]).update(Popen=popen, subprocess=SimpleNamespace(Popen=popen))
 
 
 def end_spares() -> None:
