@@ -46,7 +46,7 @@ bool comes_true(const std::function<bool()>& condition, Milliseconds limit) {
   return true;
 }
 
-const fs::path& with_its_folder(const fs::path& file) {
+fs::path with_its_folder(fs::path file) {
   fs::create_directories(file.parent_path());
   return file;
 }

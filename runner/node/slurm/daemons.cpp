@@ -26,15 +26,15 @@ int setgroups(std::size_t /*count*/, const gid_t* /*groups*/) noexcept { return 
 
 // With these two it looks at time limits once a second, and 22.05 wakes five times as often. The
 // time of day is untouched, and so is every deadline that is compared with it.
-int usleep(useconds_t microseconds) {
+int usleep(useconds_t useconds) {
   constexpr long kHaste = 5;
-  const long wait = is_in_periodic_work() ? microseconds / kHaste : microseconds;
+  const long wait = is_in_periodic_work() ? useconds / kHaste : useconds;
   const timespec pause{.tv_sec = wait / 1'000'000, .tv_nsec = wait % 1'000'000 * 1000};
   return nanosleep(&pause, nullptr);
 }
 
-double difftime(time_t end, time_t start) noexcept {
+double difftime(time_t time1, time_t time0) noexcept {
   constexpr double kHaste = 30;
-  return static_cast<double>(end - start) * (is_in_periodic_work() ? kHaste : 1);
+  return static_cast<double>(time1 - time0) * (is_in_periodic_work() ? kHaste : 1);
 }
 }
