@@ -32,7 +32,6 @@ TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
 TaskProlog={task_prolog}
-Epilog={epilog}
 PropagateResourceLimitsExcept=MEMLOCK
 
 SelectType=select/cons_tres
@@ -109,14 +108,17 @@ std::string slurm_conf(const World& world) {
       fmt::arg("first_job", world.scheduler.first_job_id),
       fmt::arg("controller_log", slurm_path::kControllerLog), fmt::arg("logs", slurm_path::kLogs),
       fmt::arg("history", slurm_path::kHistory), fmt::arg("task_prolog", slurm_path::kTaskProlog),
-      fmt::arg("epilog", slurm_path::kEpilog), fmt::arg("usual", kUsualPartition),
-      fmt::arg("protected", kProtectedPartition), fmt::arg("urgent", kUrgentPartition),
+      fmt::arg("usual", kUsualPartition), fmt::arg("protected", kProtectedPartition),
+      fmt::arg("urgent", kUrgentPartition),
       fmt::arg("cpus", kCpusPerGpu * world.layout.gpus_per_node),
       fmt::arg("gpus", world.layout.gpus_per_node));
   for (const Node& node : world.nodes) {
     text += fmt::format("NodeName={} NodeAddr={}{}\n", node.name, management_address(node),
                         node.is_drained ? " State=DRAIN Reason=excluded" : "");
   }
+  // Only where it is needed, since it keeps a node from its next job for a moment.
+  if (world.job_offers(Capability::kPyTorch))
+    text += fmt::format("Epilog={}\n", slurm_path::kEpilog);
   return text;
 }
 
