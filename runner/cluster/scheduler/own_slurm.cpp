@@ -112,7 +112,11 @@ std::vector<int> idle_nodes(const Cluster& cluster) {
           .text);
   std::vector<int> idle;
   for (const Node& node : cluster.world().nodes) {
-    if (std::ranges::count(listed, node.name + " idle") > 0) idle.push_back(node.index);
+    // One that has just been resumed is "idle*" until it answers a ping.
+    const auto is_idle = [&](const std::string& row) {
+      return row.starts_with(node.name + " idle");
+    };
+    if (std::ranges::any_of(listed, is_idle)) idle.push_back(node.index);
   }
   return idle;
 }
