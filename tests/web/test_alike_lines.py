@@ -1,5 +1,7 @@
 """A large job's alike lines are folded on the page."""
 
+import re
+
 from browser import Visitors, button, evidence, lines, tab, wait_for_the_job
 from playwright.sync_api import expect
 
@@ -21,6 +23,7 @@ def test_the_odd_node_stands_out_and_can_be_cited(chromium, start_server):
     states = lines(page).filter(has_text="State: Active")
     expect(states).to_contain_text(["node[0-5]"])
     button(page, "Show each line").click()
-    expect(states.first).to_contain_text("node0")
+    expect(states.first).to_contain_text(re.compile(r"node\d"))
+    expect(lines(page).filter(has_text="node[")).to_have_count(0)
     page.context.close()
     assert visitors.faults == []

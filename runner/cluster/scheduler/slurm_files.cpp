@@ -42,7 +42,7 @@ PreemptMode=REQUEUE
 JobRequeue=0
 
 # The default is 300 seconds. Only a node that fails to answer a ping is set down.
-SlurmdTimeout=3
+SlurmdTimeout={node_timeout}
 ReturnToService=1
 TreeWidth=256
 
@@ -99,12 +99,19 @@ echo "${0##*/} is only on the compute nodes. Try: srun -w node0 ${0##*/}" >&2
 exit 127
 )";
 
+// Slurm counts from a node's last answer, which may be well before it was lost. The job's own
+// watchdog must still fire first, or Slurm would end the job before it is seen to hang.
+int node_timeout_seconds(const World& world) {
+  return 4 + (2 * world.settings.collective_timeout_ms + 999) / 1000;
+}
+
 std::string slurm_conf(const World& world) {
   // A job takes one for each task, which leaves room to run a command beside it.
   constexpr int kCpusPerGpu = 8;
   std::string text = fmt::format(
       fmt::runtime(kSlurmConf), fmt::arg("login", kLoginNode),
       fmt::arg("login_address", management_address(world.login_node())),
+      fmt::arg("node_timeout", node_timeout_seconds(world)),
       fmt::arg("first_job", world.scheduler.first_job_id),
       fmt::arg("controller_log", slurm_path::kControllerLog), fmt::arg("logs", slurm_path::kLogs),
       fmt::arg("history", slurm_path::kHistory), fmt::arg("task_prolog", slurm_path::kTaskProlog),
