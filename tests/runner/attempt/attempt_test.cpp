@@ -138,13 +138,16 @@ TEST_F(AttemptTest, ScoresEachPartOfADiagnosis) {
 
 TEST_F(AttemptTest, CountsALineThatAnotherDiagnosticOfTheNodePrintsToo) {
   const TempFolder run;
+  const RunPaths paths{run.path()};
+  fs::create_directories(paths.logs());
+  for (const fs::path& file : {paths.settings(), paths.metrics()}) write_file(file, "");
   for (const char* file : {"node1/files.txt", "node1/disks.txt", "node0/disks.txt"}) {
-    const fs::path path = run / "evidence" / file;
+    const fs::path path = paths.evidence() / file;
     fs::create_directories(path.parent_path());
     write_file(path, right.line.value().text + "\n");
   }
   plan.signs.front().files = "evidence/node1/files.txt";
-  const Evidence evidence({run.path()});
+  const Evidence evidence(paths);
   std::map<std::string, int> points;
   for (const Line& line : evidence.lines()) {
     Attempt attempt = investigating();
