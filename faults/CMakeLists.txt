@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/registry\\.cpp$")
-# The registry declares the mechanisms, so in a unity build it comes before them.
-add_library(faults registry.cpp ${sources})
+# The registries declare the mechanisms, so in a unity build they come before them.
+add_library(faults registry.cpp repairs/registry.cpp ${sources})
 expose_headers(faults ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(faults PUBLIC sim)
 target_compile_options(faults PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
