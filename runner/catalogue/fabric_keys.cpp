@@ -7,15 +7,10 @@
 #include <optional>
 
 #include "base/random.h"
+#include "runner/catalogue/variant_key.h"
 
 namespace rankdrill {
 namespace {
-
-// A variant's key replaces the scenario's.
-std::optional<Entry> innermost(const std::vector<Entry>& layers, const char* key) {
-  const auto own = layers.back().find(key);
-  return own ? own : layers.front().find(key);
-}
 
 // A fabric that is listed twice is drawn twice as often.
 std::vector<Fabric> fabrics_in(const Entry& key) {

@@ -7,6 +7,7 @@
 
 #include "base/random.h"
 #include "runner/catalogue/variables.h"
+#include "runner/catalogue/variant_key.h"
 
 namespace rankdrill {
 
@@ -17,9 +18,7 @@ SchedulerPlan choose_scheduler(const std::vector<std::vector<Entry>>& stages, co
   std::optional<Scheduler> required = world.layout.scheduler;
   bool all_have_the_key = true;
   for (const std::vector<Entry>& layers : stages) {
-    // A variant's key replaces the scenario's.
-    const auto own = layers.back().find("scheduler");
-    const auto key = own ? own : layers.front().find("scheduler");
+    const auto key = innermost(layers, "scheduler");
     all_have_the_key = all_have_the_key && key;
     if (!key) continue;
     const std::size_t number = key->one_of(names);
